@@ -1,5 +1,4 @@
-import type { LogRecord, Partition } from '@floodgate/engine';
-import { nameOf } from './partitions.ts';
+import { type LogRecord, nameOf, type Partition } from '@floodgate/engine';
 import { sizeOf } from './records.ts';
 import { MAX_MESSAGE_BYTES } from './topics.ts';
 

@@ -7,6 +7,3 @@ export const typeOf = (error: unknown) => (error as { type?: string } | undefine
 
 export const isRetriable = (error: unknown) =>
   (error as { retriable?: boolean } | undefined)?.retriable !== false;
-
-export const reasonOf = (error: unknown) =>
-  error instanceof Error ? error.message : String(error);

@@ -1,7 +1,7 @@
-import { type Finding, findingsOf } from '@floodgate/contracts';
+import { type Finding, findingsOf, messageOf } from '@floodgate/contracts';
 import type { TopicSpec } from '@floodgate/engine';
 import { Cluster } from './cluster.ts';
-import { errorOf, reasonOf } from './errors.ts';
+import { errorOf } from './errors.ts';
 import type { KafkaLogOptions } from './options.ts';
 import { groupBy } from './partitions.ts';
 import { MAX_MESSAGE_BYTES, readSettings, requiredSettings, UNKNOWN_TOPIC } from './topics.ts';
@@ -74,7 +74,7 @@ function judgePartitions(topics: Topic[], readTogether: string[][]): Finding[] {
 }
 
 async function judgeSettings(cluster: Cluster, topics: Topic[]): Promise<Finding[]> {
-  const actual = await readSettings(cluster, topics).catch(reasonOf);
+  const actual = await readSettings(cluster, topics).catch(messageOf);
   if (typeof actual === 'string') {
     return [warning(`Cannot read the topics' settings (${actual})`, 'Grant DescribeConfigs')];
   }
@@ -111,7 +111,7 @@ export async function inspectKafka(
 ): Promise<Finding[]> {
   const cluster = new Cluster(options);
   try {
-    const metadata = await cluster.describe(specs.map(({ name }) => name)).catch(reasonOf);
+    const metadata = await cluster.describe(specs.map(({ name }) => name)).catch(messageOf);
     if (typeof metadata === 'string') {
       const detail = `Cannot connect to Kafka at ${options.brokers.join(', ')} (${metadata})`;
       return [

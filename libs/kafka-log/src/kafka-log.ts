@@ -1,7 +1,7 @@
+import { messageOf } from '@floodgate/contracts';
 import type { Log } from '@floodgate/engine';
 import { Cluster } from './cluster.ts';
 import { registerCodecs } from './codecs.ts';
-import { reasonOf } from './errors.ts';
 import { LagMeter } from './lag-meter.ts';
 import { partitionForKey } from './murmur2.ts';
 import type { KafkaLogOptions } from './options.ts';
@@ -100,7 +100,7 @@ async function reach(options: KafkaLogOptions): Promise<Cluster> {
     return cluster;
   } catch (error) {
     cluster.close();
-    const reason = reasonOf(error);
+    const reason = messageOf(error);
     const remedy = REMEDIES.find(([sign]) => sign.test(reason))?.[1];
     throw new Error(`Cannot connect to Kafka at ${brokers.join(', ')} (${reason}). ${remedy}.`);
   }

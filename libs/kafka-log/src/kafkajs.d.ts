@@ -30,6 +30,34 @@ declare module 'kafkajs/src/consumer/batch.js' {
   }
 }
 
+declare module 'kafkajs/src/protocol/encoder.js' {
+  export default class Encoder {
+    static sizeOfVarInt(value: number): number;
+    constructor(initialSize: number);
+    buf: Buffer;
+    offset: number;
+    /** What has been written. */
+    readonly buffer: Buffer;
+    ensureAvailable(bytes: number): void;
+    writeInt8(value: number): this;
+    writeInt16(value: number): this;
+    writeInt32(value: number): this;
+    writeInt64(value: number): this;
+    writeVarInt(value: number): this;
+    writeString(value: string | null): this;
+    writeBuffer(value: Buffer): this;
+  }
+}
+
+declare module 'kafkajs/src/protocol/recordBatch/crc32C/crc32C.js' {
+  export default function crc32C(bytes: Buffer): number;
+}
+
+declare module 'kafkajs/src/protocol/requests/produce/v7/response.js' {
+  const response: object;
+  export default response;
+}
+
 declare module 'kafkajs/src/protocol/error.js' {
   const errors: { createErrorFromCode(code: number): import('kafkajs').KafkaJSProtocolError };
   export default errors;

@@ -1,9 +1,9 @@
-import type { Lag, Partition, Position } from '@floodgate/engine';
+import { type Lag, nameOf, type Partition, type Position } from '@floodgate/engine';
 import Batch from 'kafkajs/src/consumer/batch.js';
 import { Channels } from './channel.ts';
 import { addressOf, type Cluster } from './cluster.ts';
 import { errorOf } from './errors.ts';
-import { byTopic, groupBy, nameOf } from './partitions.ts';
+import { byTopic, groupBy } from './partitions.ts';
 import { retryFor } from './waiting.ts';
 import type { ByTopic } from './wire.ts';
 

@@ -1,5 +1,5 @@
+import { messageOf } from '@floodgate/contracts';
 import type { Logger } from '@floodgate/engine';
-import { reasonOf } from './errors.ts';
 
 const ROUTINE_MS = 3000;
 const REMINDER_MS = 30_000;
@@ -26,7 +26,7 @@ export class Outage {
     this.#warnAtMs = nowMs + REMINDER_MS;
     this.#warned = true;
     this.#logger.warn(
-      { ...part, reason: reasonOf(error) },
+      { ...part, reason: messageOf(error) },
       `${this.#work} keeps failing; still trying`,
     );
   }

@@ -1,8 +1,6 @@
 import type { Partition } from '@floodgate/engine';
 import type { ByTopic } from './wire.ts';
 
-export const nameOf = ({ topic, partition }: Partition) => `${topic}/${partition}`;
-
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {

@@ -1,15 +1,15 @@
-import { UnavailableError } from '@floodgate/contracts';
-import type { LogRecord, Partition } from '@floodgate/engine';
+import { messageOf, UnavailableError } from '@floodgate/contracts';
+import { type LogRecord, nameOf, type Partition } from '@floodgate/engine';
 import { AppendQueue } from './append-queue.ts';
 import { Channels } from './channel.ts';
 import type { Cluster } from './cluster.ts';
-import { errorOf, isRetriable, reasonOf } from './errors.ts';
-import { byTopic, groupBy, nameOf } from './partitions.ts';
+import { errorOf, isRetriable } from './errors.ts';
+import { byTopic, groupBy } from './partitions.ts';
+import { produce } from './produce-request.ts';
 import { RETRY_DELAY_MS } from './waiting.ts';
 
 /** With the last attempt's own timeout, an append is answered within 15 s. */
 const RETRY_FOR_MS = 10_000;
-const REPLICATION_TIMEOUT_MS = 4000;
 const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
 
 /**
@@ -74,16 +74,16 @@ export class Producer {
       if (requestBytes >= MAX_REQUEST_BYTES) break;
       this.#hold(queue);
       const { records, bytes } = queue.seal();
-      batches.push({ topic: queue.topic, partition: queue.partition, messages: records, queue });
+      batches.push({ topic: queue.topic, partition: queue.partition, records, queue });
       requestBytes += bytes;
     }
-    const topicData = byTopic(batches);
+    const request = byTopic(batches);
     const unconfirmed = new Set(batches.map(({ queue }) => queue));
     let failure: unknown = new Error(`${leader} did not confirm it`);
     this.#busyBrokers.add(leader);
     try {
       const { topics } = await this.#channels.call(leader, (broker) =>
-        broker.produce({ acks: -1, timeout: REPLICATION_TIMEOUT_MS, topicData }),
+        produce(broker, request, requestBytes),
       );
       for (const { topicName, partitions } of topics) {
         for (const { partition, errorCode } of partitions) {
@@ -118,7 +118,7 @@ export class Producer {
       return;
     }
     queue.fail(
-      new UnavailableError(`Kafka did not store records in ${nameOf(queue)}: ${reasonOf(cause)}`),
+      new UnavailableError(`Kafka did not store records in ${nameOf(queue)}: ${messageOf(cause)}`),
     );
     this.#release(queue);
   }

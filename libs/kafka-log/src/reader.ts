@@ -1,12 +1,12 @@
-import type { Partition, Position, StoredRecord } from '@floodgate/engine';
+import { nameOf, type Partition, type Position, type StoredRecord } from '@floodgate/engine';
 import Batch from 'kafkajs/src/consumer/batch.js';
 import { Channels } from './channel.ts';
 import type { Cluster } from './cluster.ts';
 import { errorOf } from './errors.ts';
 import { Outage } from './outage.ts';
-import { byTopic, groupBy, nameOf } from './partitions.ts';
+import { byTopic, groupBy } from './partitions.ts';
 import { toStoredRecord } from './records.ts';
-import { backoffMs } from './waiting.ts';
+import { backoffMs, sleep } from './waiting.ts';
 import type { Fetched } from './wire.ts';
 
 /** A broker answers as soon as it has a record, so this wait sets idle cost and not latency. */
@@ -43,6 +43,7 @@ interface Poller {
  */
 export class Reader {
   readonly #cluster: Cluster;
+  readonly #gatherMs: number | undefined;
   readonly #deliver: (from: Partition, records: StoredRecord[]) => void;
   readonly #cursors = new Map<string, Cursor>();
   readonly #outage: Outage;
@@ -55,9 +56,11 @@ export class Reader {
   constructor(
     cluster: Cluster,
     positions: Position[],
+    gatherMs: number | undefined,
     deliver: (from: Partition, records: StoredRecord[]) => void,
   ) {
     this.#cluster = cluster;
+    this.#gatherMs = gatherMs;
     this.#deliver = deliver;
     const { options } = cluster;
     this.#outage = new Outage(options.logger, 'Reading from Kafka');
@@ -132,6 +135,7 @@ export class Reader {
       );
       this.#quiet.add(leader);
       if (reply.errorCode !== 0) throw errorOf(reply.errorCode);
+      let isBehind = false;
       for (const { topicName: topic, partitions } of reply.responses) {
         for (const fetched of partitions) {
           if (fetched.messages.length > 0) this.#quiet.delete(leader);
@@ -140,8 +144,10 @@ export class Reader {
           if (!cursor || cursor.paused || cursor.offset !== asked.get(cursor)) continue;
           if (fetched.errorCode !== OFFSET_OUT_OF_RANGE) this.#take(cursor, fetched);
           else await this.#rewind(channels, leader, cursor);
+          isBehind ||= cursor.offset < Number(fetched.highWatermark);
         }
       }
+      if (this.#gatherMs && !isBehind) await sleep(this.#gatherMs);
     } catch (error) {
       for (const cursor of cursors) this.#retryLater(cursor, error);
     }

@@ -1,10 +1,15 @@
 import { once } from 'node:events';
-import type { Partition, Position, Subscriber, Subscription } from '@floodgate/engine';
+import {
+  nameOf,
+  type Partition,
+  type Position,
+  type Subscriber,
+  type Subscription,
+} from '@floodgate/engine';
 import type { Interest } from './assigner.ts';
 import type { Cluster } from './cluster.ts';
 import { isRebalance, Membership } from './membership.ts';
 import { Outage } from './outage.ts';
-import { nameOf } from './partitions.ts';
 import { Reader } from './reader.ts';
 import { Trimmer } from './trimmer.ts';
 import { backoffMs, sleep } from './waiting.ts';
@@ -125,7 +130,7 @@ export class KafkaSubscription implements Subscription {
       owned: new Set(positions.map(nameOf)),
       interest: JSON.stringify(interest),
       ending: new AbortController(),
-      reader: new Reader(this.#cluster, positions, (from, records) => {
+      reader: new Reader(this.#cluster, positions, subscriber.gatherMs, (from, records) => {
         try {
           subscriber.onRecords(from, records);
         } catch (error) {

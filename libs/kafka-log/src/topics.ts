@@ -1,8 +1,8 @@
-import { SEGMENT_MS } from '@floodgate/contracts';
+import { messageOf, SEGMENT_MS } from '@floodgate/contracts';
 import type { TopicSpec } from '@floodgate/engine';
 import { Channels } from './channel.ts';
 import { addressOf, type Cluster } from './cluster.ts';
-import { errorOf, reasonOf } from './errors.ts';
+import { errorOf } from './errors.ts';
 import { retryFor } from './waiting.ts';
 import type { Metadata } from './wire.ts';
 
@@ -123,6 +123,6 @@ async function warnOfUnsafeSettings(cluster: Cluster, specs: TopicSpec[]) {
     }
   } catch (error) {
     // Reading settings takes a permission that running does not need.
-    logger.debug({ reason: reasonOf(error) }, 'Could not check the settings of existing topics');
+    logger.debug({ reason: messageOf(error) }, 'Could not check the settings of existing topics');
   }
 }

@@ -1,8 +1,8 @@
-import type { Position } from '@floodgate/engine';
+import { nameOf, type Position } from '@floodgate/engine';
 import { Channels } from './channel.ts';
 import type { Cluster } from './cluster.ts';
 import { Outage } from './outage.ts';
-import { byTopic, groupBy, nameOf } from './partitions.ts';
+import { byTopic, groupBy } from './partitions.ts';
 
 const TRIM_INTERVAL_MS = 30_000;
 

@@ -2,7 +2,7 @@
  * The requests of kafkajs's protocol layer that this adapter makes. Where a reply has an
  * `errorCode` here, it arrives unjudged (see `channel.ts`). Offsets are decimal strings.
  */
-import type { LogRecord } from '@floodgate/engine';
+import type ConnectionPool from 'kafkajs/src/network/connectionPool.js';
 
 export type ByTopic<T> = { topic: string; partitions: ({ partition: number } & T)[] }[];
 type Replies<T> = { topicName: string; partitions: ({ partition: number } & Coded & T)[] }[];
@@ -37,7 +37,12 @@ export interface WireRecord {
 }
 
 export interface Fetched extends Coded {
+  highWatermark: string;
   messages: WireRecord[];
+}
+
+export interface Produced {
+  topics: Replies<object>;
 }
 
 export interface JoinedMember {
@@ -51,6 +56,7 @@ interface Member {
 }
 
 export interface Broker {
+  connectionPool: ConnectionPool;
   connect(): Promise<void>;
   metadata(topics: string[]): Promise<Metadata>;
   createTopics(request: {
@@ -70,11 +76,6 @@ export interface Broker {
       configEntries: { configName: string; configValue: string }[];
     }[];
   }>;
-  produce(request: {
-    acks: -1;
-    timeout: number;
-    topicData: ByTopic<{ messages: LogRecord[] }>;
-  }): Promise<{ topics: Replies<object> }>;
   fetch(request: {
     maxWaitTime: number;
     maxBytes: number;

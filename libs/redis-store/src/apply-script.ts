@@ -1,3 +1,5 @@
+import { SLOT_LANES } from '@floodgate/engine';
+
 /**
  * Applies one batch. KEYS[1] is the space's window; every other key shares its hash tag, ARGV[1].
  * ARGV[2] is the batch as JSON. The reply is JSON too, which is far cheaper than nested replies.
@@ -93,7 +95,7 @@ local function take(lane, weight, horizon)
   record(at, weight)
   total = total + weight
   served[lane + 1] = total
-  if slot <= now + pace.nearMs then served = { total, total, total, total } end
+  if slot <= now + pace.nearMs then for i = 1, ${SLOT_LANES} do served[i] = total end end
   return { at, before, total }
 end
 
@@ -124,7 +126,7 @@ end
 for i, guard in ipairs(batch.fences) do fences[i] = find(guard) end
 if pace then
   local state = {}
-  for number in string.gmatch(call('GET', KEYS[1]) or '0 0 0 0 0 0 0 0', '%S+') do
+  for number in string.gmatch(call('GET', KEYS[1]) or string.rep('0 ', 5 + ${SLOT_LANES}), '%S+') do
     state[#state + 1] = tonumber(number)
   end
   used, total, next_at, earliest, latest = unpack(state)

@@ -36,7 +36,7 @@ describe.skipIf(!stack)('on a real Redis', () => {
           let nowMs = 1_800_000_000_000;
           for (const { afterMs, extraWeight, slots } of batches) {
             nowMs += afterMs;
-            const pace = paceAt(rate, extraWeight, 0);
+            const pace = { ...paceAt(rate), extraWeight };
             const steps = slots.map((request) => ({
               fences: [],
               guards: [],

@@ -1,4 +1,4 @@
-import type { Pace, SlotRequest, StepResult } from '@floodgate/engine';
+import { type Pace, SLOT_LANES, type SlotRequest, type StepResult } from '@floodgate/engine';
 
 /** The sliding window, in memory. The Redis store has its twin, and a test holds the two alike. */
 export class SlotWindow {
@@ -8,7 +8,7 @@ export class SlotWindow {
   private nextMs = 0;
   private earliestMs = 0;
   /** By lane: the total at its last grant. */
-  private readonly servedAt = [0, 0, 0, 0];
+  private readonly servedAt = Array.from({ length: SLOT_LANES }, () => 0);
 
   /** Counts weight that had no slot. */
   charge(weight: number, nowMs: number): void {

@@ -16,7 +16,7 @@ const requests = fc.array(
 it('never grants more than the rate in any second, nor beyond a horizon', () => {
   fc.assert(
     fc.property(fc.integer({ min: 10, max: 60 }), requests, (rate, list) => {
-      const [window, pace, grants] = [new SlotWindow(), paceAt(rate, 0, 0), []];
+      const [window, pace, grants] = [new SlotWindow(), paceAt(rate), []];
       let nowMs = 1e12;
       for (const { afterMs, lane, weight, horizonMs } of list) {
         const result = window.take([lane, weight, horizonMs], pace, (nowMs += afterMs));
@@ -35,7 +35,7 @@ it('never grants more than the rate in any second, nor beyond a horizon', () => 
 it('gives the whole rate, evenly, to a caller who comes back when told to', () => {
   fc.assert(
     fc.property(fc.double({ min: 0.5, max: 1000, noNaN: true }), (rate) => {
-      const [window, pace, times] = [new SlotWindow(), paceAt(rate, 0, 0), []];
+      const [window, pace, times] = [new SlotWindow(), paceAt(rate), []];
       for (let nowMs = 1e12; times.length < 2000;) {
         const result = window.take([2, 1, 8], pace, nowMs);
         if (result.kind === 'refused') nowMs = result.retryAtMs;
@@ -51,7 +51,7 @@ it('gives the whole rate, evenly, to a caller who comes back when told to', () =
 
 it('gives no head start to a lane that was merely idle', () => {
   const window = new SlotWindow();
-  const pace = paceAt(30, 0, 0);
+  const pace = paceAt(30);
   let nowMs = 0;
   for (let left = 25; left > 0; left--) {
     nowMs += 35;

@@ -1,5 +1,6 @@
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import type { Config } from '@floodgate/config';
 import { InputError } from '@floodgate/contracts';
 import { Engine, Observer, WORKER_ROLES, type WorkerRole } from '@floodgate/engine';
@@ -118,6 +119,9 @@ export async function startServer(
       announce(dataDir, url);
       cleanups.push(() => retract(dataDir));
     }
+    // A message outlives a collection or two, so V8 would soon allocate its parts among the old
+    // objects, where dead ones keep young ones alive. That costs a fifth of the rate.
+    setFlagsFromString('--no-allocation-site-pretenuring');
     engine.start(WORKER_ROLES.filter((role) => roles.includes(role)));
     if (!forCommand) telemetry.start(true);
     const start = (more: readonly WorkerRole[]): void => {

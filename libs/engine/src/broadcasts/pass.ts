@@ -2,7 +2,7 @@ import type { Shard } from '../dispatch/shard.ts';
 import { CHUNK } from '../state/audience.ts';
 import type { Pass } from '../state/broadcast.ts';
 import { LEDGER_PAGE } from '../state/keys.ts';
-import type { Plan } from '../state/transactor.ts';
+import type { WritingPlan } from '../state/transactor.ts';
 import { type LedgerRow, readLedger } from './ledger-reader.ts';
 import type { PassName, Snapshot } from './snapshot.ts';
 
@@ -14,7 +14,7 @@ export interface Visitor {
   /** `later` has the recipient visited again in the next round. */
   visit(row: LedgerRow): Visit | Promise<Visit>;
   /** Does for those taken what is harmless when repeated. The rest is written with the cursor. */
-  finish(): Promise<Required<Pick<Plan, 'guards' | 'writes'>>>;
+  finish(): Promise<WritingPlan>;
 }
 
 /**

@@ -2,7 +2,7 @@ import { type Call, filesOf } from '@floodgate/contracts';
 import { giveBack } from '../dispatch/bookkeeping.ts';
 import type { Delivery } from '../dispatch/delivery.ts';
 import { FILE_GONE } from '../media/attachments.ts';
-import type { Plan } from '../state/transactor.ts';
+import type { WritingPlan } from '../state/transactor.ts';
 import type { Answer } from '../telegram/classify.ts';
 import type { LiveBroadcast } from './live-broadcast.ts';
 
@@ -40,7 +40,7 @@ export function planSelfPause(
   answer: Answer,
   call: Call,
   revision: number | undefined,
-): Required<Pick<Plan, 'guards' | 'writes'>> | undefined {
+): WritingPlan | undefined {
   if (answer.kind !== 'refused' && answer.kind !== 'transient') return undefined;
   const { broadcast, entry, ledger } = delivery;
   const control = broadcast?.control.value;

@@ -1,11 +1,15 @@
-import type { Partition, StoredRecord, Subscription } from '../ports/log.ts';
+import {
+  nameOf,
+  type Partition,
+  type StoredRecord,
+  type Subscriber,
+  type Subscription,
+} from '../ports/log.ts';
 import type { Runtime } from '../runtime.ts';
 import { Activity, Lifetime, within } from '../waiting.ts';
 
-export interface SerialHandler {
-  group: string;
+export interface SerialHandler extends Pick<Subscriber, 'group' | 'trim' | 'gatherMs'> {
   topics: string[];
-  trim: boolean;
   /**
    * Handles records from the front of the list and returns how many. It is called again after a
    * failure, so it must be safe to repeat. `term` ends when the partition is taken away.
@@ -51,6 +55,7 @@ export class SerialConsumer {
       group: handler.group,
       topicSets: handler.topics.map((topic) => [topic]),
       trim: handler.trim,
+      gatherMs: handler.gatherMs,
       onAssigned: () => this.startTerm(),
       onRecords: (from, records) => this.take(from, records),
       onRevoked: () => this.endTerm(),
@@ -82,11 +87,10 @@ export class SerialConsumer {
     await within(clock, 1000, this.commit());
   }
 
-  private take({ topic, partition }: Partition, records: StoredRecord[]): void {
-    const name = `${topic}/${partition}`;
+  private take(from: Partition, records: StoredRecord[]): void {
+    const name = nameOf(from);
     const backlog = this.backlogs.get(name) ?? {
-      topic,
-      partition,
+      ...from,
       records: [],
       working: false,
       paused: false,

@@ -1,38 +1,41 @@
-import { planSelfPause } from '../broadcasts/refusals.ts';
 import { bookChat } from '../limiter/chat-pace.ts';
-import { MARGIN_MS } from '../limiter/pace.ts';
+import { isLate } from '../limiter/pace.ts';
 import { Attachments } from '../media/attachments.ts';
 import { traceIdOf } from '../observe/spans.ts';
 import type { Grant } from '../ports/store.ts';
 import { setChat } from '../state/chat.ts';
 import type { Plan } from '../state/transactor.ts';
-import { learnFrom } from '../suppressions/rules.ts';
 import type { Answer } from '../telegram/classify.ts';
-import { countPaid, writeEntry } from './bookkeeping.ts';
+import { type AdmittedCall, planAnswer } from './answer-step.ts';
+import { countPaid } from './bookkeeping.ts';
 import type { ChatQueue } from './chat-queue.ts';
 import { type Delivery, idOf, type PreparedCall } from './delivery.ts';
 import type { Sender } from './sender.ts';
-import { afterAnswer, discreet, WAIT_MARGIN_MS } from './transitions.ts';
+import { type CallContext, discreet } from './transitions.ts';
 
 /** A call starts within this time of its admission, connecting included, or not at all. */
 const START_WITHIN_MS = 4000;
+/** Later than this, the process was frozen, and the window has given the slot to others. */
+const STALE_SLOT_MS = 250;
 /** Time to record the outcome, before a new owner takes the call to be in doubt. */
 const SETTLE_WITHIN_MS = 1000;
+const ROUTINE = new Set<Answer['kind']>(['sent', 'unreachable', 'withdrawn']);
 
 /** One call for one delivery: admit, call, record the answer. */
-export class Attempt {
+export class Attempt implements AdmittedCall {
+  readonly paid: boolean;
+  readonly attachments: Attachments | undefined;
+  call!: PreparedCall;
+  revision: number | undefined;
+  step = 0;
   private readonly sender: Sender;
-  private readonly paid: boolean;
-  private readonly attachments: Attachments | undefined;
-  private revision: number | undefined;
-  private call!: PreparedCall;
   private startByMs = 0;
   private startedAtMs = 0;
   private chatWasIdle = true;
 
   constructor(
-    private readonly queue: ChatQueue,
-    private readonly delivery: Delivery,
+    readonly queue: ChatQueue,
+    readonly delivery: Delivery,
   ) {
     this.sender = queue.lane.shard.sender;
     this.paid = this.isPaid();
@@ -41,23 +44,37 @@ export class Attempt {
   }
 
   async run(): Promise<void> {
-    const { sender, queue } = this;
+    const { sender, queue, delivery } = this;
+    const { clock, settings, random } = sender.runtime;
     if (this.attachments?.awaited) return this.attachments.wait(queue.lane.shard.life);
     const admitter = sender.admitters[this.paid ? 'paid' : queue.lane.priority];
-    const askedAtMs = sender.runtime.clock.nowMs();
+    const askedAtMs = clock.nowMs();
     const grant = await admitter.admit(this);
     if (!grant) return;
-    queue.lane.admitted(this.delivery);
-    sender.observer.admitted(this.delivery, askedAtMs, grant.atMs);
+    queue.lane.admitted(delivery);
+    sender.observer.admitted(delivery, askedAtMs, grant.atMs);
     // Push-back is learned in terms of the free rate, which the paid one follows.
     if (this.paid) grant.used /= sender.paid.scale;
     else sender.feedback.granted(grant);
     try {
       const token = sender.health.token;
-      const answer = discreet(await this.send(grant, token), this.delivery);
-      sender.observer.called(this.delivery, this.call.method, this.startedAtMs, answer);
-      const outage = this.observe(answer, grant, token);
-      await this.record(answer, typeof outage === 'boolean' ? outage : await outage);
+      const earlyMs = grant.atMs - clock.nowMs();
+      if (earlyMs >= 1) await new Promise<void>((resolve) => clock.after(earlyMs, resolve));
+      const answer = discreet(await this.send(grant, token), delivery);
+      sender.observer.called(delivery, this.call.method, this.startedAtMs, answer);
+      const verdict = this.observe(answer, grant, token);
+      const outage = typeof verdict === 'boolean' ? verdict : await verdict;
+      const { maxAttempts } = settings;
+      const context = {
+        nowMs: clock.nowMs(),
+        outage,
+        maxAttempts,
+        random: random(),
+        call: this.sentCall,
+      };
+      const { attempts } = delivery.entry;
+      await sender.store.run(() => planAnswer(this, answer, context));
+      this.log(answer, attempts + 1, context);
     } finally {
       // Only now, so that a crash leaves no more calls in doubt than may be in flight.
       admitter.release();
@@ -90,6 +107,7 @@ export class Attempt {
     const untilMs = this.leaseEndMs(nowMs);
     const movedTo = chat.value.movedTo ?? 0;
     const { entry, broadcast } = delivery;
+    this.step = entry.step;
     this.revision = broadcast?.control.value?.revision;
     const revision = entry.step > 0 ? entry.revision : (this.revision ?? 0);
     const writes: Plan['writes'] = [
@@ -121,17 +139,24 @@ export class Attempt {
     renewal.catch(() => undefined);
   }
 
-  private async send(grant: Grant, token: string): Promise<Answer> {
+  private mayStart(): boolean {
+    this.startedAtMs = this.sender.runtime.clock.nowMs();
+    return this.startedAtMs <= this.startByMs && this.sender.heldForMs() === 0;
+  }
+
+  /** Only once in a row, or a store that is always this slow would let nothing through. */
+  private wantsNewSlot({ atMs }: Grant): boolean {
+    const { delivery } = this;
+    const isStale = this.sender.callsTelegram && this.startedAtMs - atMs > STALE_SLOT_MS;
+    return (delivery.missedSlot = isStale && !delivery.missedSlot);
+  }
+
+  private send(grant: Grant, token: string): Promise<Answer> | Answer {
     const { sender, delivery, call } = this;
-    const { clock } = sender.runtime;
-    const earlyMs = grant.atMs - clock.nowMs();
-    if (earlyMs >= 1) await new Promise<void>((resolve) => clock.after(earlyMs, resolve));
-    this.startedAtMs = clock.nowMs();
-    const mayStart = (): boolean => clock.nowMs() <= this.startByMs && sender.heldForMs() === 0;
-    if (!mayStart()) return { kind: 'withdrawn' };
+    if (!this.mayStart() || this.wantsNewSlot(grant)) return { kind: 'withdrawn' };
     const params = this.paid ? { ...call.params, allow_paid_broadcast: true } : call.params;
-    const budget = this.paid ? sender.paid : sender;
-    return await sender.destination.call({
+    const { store } = this.paid ? sender.paid : sender;
+    return sender.destination.call({
       delivery,
       method: call.method,
       params,
@@ -139,98 +164,41 @@ export class Attempt {
       attachments: this.attachments,
       renewLease: () => this.renewLease(),
       mayStart: () => {
-        this.startedAtMs = clock.nowMs();
-        if (this.startedAtMs - grant.atMs > MARGIN_MS / 2) budget.lateWeight += call.weight;
-        return mayStart();
+        const starts = this.mayStart();
+        if (isLate(grant, this.startedAtMs)) store.extraWeight += call.weight;
+        return starts;
       },
     });
   }
 
   /** Tells the limiter and the bot's health. Returns whether a failure was the whole bot's. */
   private observe(answer: Answer, grant: Grant, token: string): boolean | Promise<boolean> {
-    const { health, feedback, runtime } = this.sender;
+    const { health, feedback, observer } = this.sender;
     const { chatId, entry } = this.delivery;
-    const { startedAtMs, sentCall: call } = this;
-    const made = {
-      call,
-      chatId,
-      chatWasIdle: this.chatWasIdle && !entry.reason,
-      grant,
-      startedAtMs,
-    };
-    switch (answer.kind) {
-      case 'withdrawn':
-        return false;
-      case 'unauthorized':
-        health.unauthorized(token, answer.reason);
-        return true;
-      case 'transient':
-        return answer.outage && health.isOutage(answer.reason, entry.attempts === 0, answer.down);
-      case 'throttled': {
-        const untilMs = runtime.clock.nowMs() + answer.retryAfterMs + WAIT_MARGIN_MS;
-        feedback.throttled(made, untilMs, answer.reason);
-        health.answered();
-        return feedback.holdUntilMs >= untilMs;
-      }
-      default: {
-        feedback.passed(made);
-        health.answered();
-        return false;
-      }
+    if (answer.kind === 'withdrawn') return false;
+    if (answer.kind === 'transient') {
+      return answer.outage && health.isOutage(answer.reason, entry.attempts === 0, answer.down);
     }
+    if (answer.kind === 'unauthorized') {
+      health.unauthorized(token, answer.reason);
+      return true;
+    }
+    health.answered();
+    const { startedAtMs, sentCall: call } = this;
+    const chatWasIdle = this.chatWasIdle && !entry.reason;
+    const wait = feedback.answered({ call, chatId, chatWasIdle, grant, startedAtMs }, answer);
+    if (wait) observer.throttled?.(this.queue.lane.priority, wait.wholeBot);
+    return !!wait?.wholeBot;
   }
 
-  /** Not fenced: a former owner may still record its own call, and nothing else. */
-  private async record(answer: Answer, outage: boolean): Promise<void> {
+  private log(answer: Answer, attempt: number, { nowMs, outage }: CallContext): void {
     const { delivery, sender } = this;
-    const { chat, lane } = this.queue;
-    const { clock, settings, random, logger } = sender.runtime;
-    const nowMs = clock.nowMs();
-    const context = {
-      nowMs,
-      outage,
-      maxAttempts: settings.maxAttempts,
-      random: random(),
-      call: this.sentCall,
-    };
-    const { attempts, step } = delivery.entry;
-    if (answer.kind === 'throttled') sender.observer.throttled?.(lane.priority, outage);
-
-    await sender.store.run(() => {
-      const { entry } = delivery;
-      // A store that lost writes may have lost our mark with them.
-      const forgotten = sender.lost && entry.status === 'pending' && entry.step <= step;
-      if (entry.caller !== lane.shard.term && !(forgotten && !entry.caller)) return undefined;
-      const plan = planSelfPause(delivery, answer, this.call, this.revision) ?? {
-        guards: [delivery.ledger],
-        writes: writeEntry(
-          delivery,
-          afterAnswer(delivery, answer, context),
-          lane.shard.partition,
-          nowMs,
-        ),
-      };
-      const { guards, writes } = plan;
-      this.attachments?.settle(plan, answer, nowMs);
-      const mayHaveArrived = answer.kind === 'sent' || ('doubt' in answer && answer.doubt);
-      if (this.paid && !mayHaveArrived) writes.push(...countPaid(delivery, -this.call.weight));
-      if (sender.callsTelegram) learnFrom(answer, plan, this.queue, this.call, nowMs);
-      if (answer.kind !== 'throttled' && answer.kind !== 'migrated') return plan;
-      const news =
-        answer.kind === 'migrated'
-          ? { movedTo: answer.movedTo }
-          : { holdUntilMs: nowMs + answer.retryAfterMs + WAIT_MARGIN_MS };
-      writes.push(setChat(chat, { ...chat.value, ...news }, nowMs));
-      return { guards: [...guards, chat], writes };
-    });
-
-    const routine = ['sent', 'unreachable', 'withdrawn'].includes(answer.kind) || outage;
-    logger[routine ? 'debug' : 'warn'](
+    sender.runtime.logger[outage || ROUTINE.has(answer.kind) ? 'debug' : 'warn'](
       {
         bot: sender.bot.name,
         id: idOf(delivery.record),
         trace_id: traceIdOf(delivery.trace),
-        attempt: attempts + 1,
+        attempt,
         outcome: answer.kind,
         reason: 'reason' in answer ? answer.reason : undefined,
         duration_ms: Math.round(nowMs - this.startedAtMs),

@@ -1,7 +1,7 @@
 import { messageOf } from '@floodgate/contracts';
 import type { Directory } from '../directory.ts';
 import type { Rejections } from '../intake/rejections.ts';
-import type { Assignment, Partition, Subscription } from '../ports/log.ts';
+import { type Assignment, nameOf, type Subscription } from '../ports/log.ts';
 import type { Runtime } from '../runtime.ts';
 import { Lifetime, within } from '../waiting.ts';
 import type { Lane } from './lane.ts';
@@ -11,8 +11,6 @@ import { Shard } from './shard.ts';
 const COMMIT_EVERY_MS = 500;
 /** Slower calls do not hold up a rebalance: the next owner waits for them, chat by chat. */
 const HANDOVER_MS = 1000;
-
-const nameOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
 
 /** Consumes the lanes of its senders, and makes their calls. */
 export class Dispatcher {

@@ -2,7 +2,6 @@ import type { Priority } from '@floodgate/contracts';
 import { LiveBroadcasts } from '../broadcasts/live-broadcast.ts';
 import { Admitter, type Budget } from '../limiter/admitter.ts';
 import { Feedback } from '../limiter/feedback.ts';
-import { currentRate } from '../limiter/learned-rate.ts';
 import { paceAt } from '../limiter/pace.ts';
 import { PaidBudget } from '../limiter/paid-budget.ts';
 import { withRoomForReplies } from '../limiter/replies.ts';
@@ -36,8 +35,6 @@ export class Sender implements Budget {
   readonly paid: PaidBudget;
   readonly admitters: Record<Priority | 'paid', Admitter>;
   readonly lanes: Record<Priority, string>;
-  /** Weight that started too long after its slot for the window to have covered it. */
-  lateWeight = 0;
   /** Tells the planner, when it runs in this process, that the bulk lane has room. */
   onRecipientDone: (() => void) | undefined;
   private reportingLoss = false;
@@ -58,11 +55,12 @@ export class Sender implements Budget {
     this.store = new Transactor(runtime, destination.space, {
       patience: this.life,
       onWritesLost: (writtenAtMs) => this.reportLoss(writtenAtMs),
-      pace: () => {
-        const pace = paceAt(this.rate(), this.lateWeight, this.store.roundTripMs);
-        this.lateWeight = 0;
-        return withRoomForReplies(pace, this.control.value, runtime.clock.nowMs());
-      },
+      pace: (roundTripMs) =>
+        withRoomForReplies(
+          paceAt(this.rate(), roundTripMs),
+          this.control.value,
+          runtime.clock.nowMs(),
+        ),
     });
     this.health = new Health(runtime, bot, this.store, destination);
     this.feedback = new Feedback(runtime, this.store, this.control, bot.rate);
@@ -82,11 +80,7 @@ export class Sender implements Budget {
   }
 
   rate(): number {
-    if (!this.callsTelegram) return Infinity;
-    const nowMs = this.runtime.clock.nowMs();
-    return (
-      currentRate(this.control.value.learned, this.bot.rate, nowMs) * this.health.shareOfRate()
-    );
+    return this.callsTelegram ? this.feedback.rate() * this.health.shareOfRate() : Infinity;
   }
 
   /** The store cannot be trusted until an operator has decided what to do. */
@@ -95,10 +89,8 @@ export class Sender implements Budget {
   }
 
   heldForMs(): number {
-    const { paused, holdUntilMs = 0 } = this.control.value;
-    if (paused || this.lost || this.health.trouble) return Infinity;
-    const untilMs = Math.max(holdUntilMs, this.feedback.holdUntilMs);
-    return Math.max(0, untilMs - this.runtime.clock.nowMs());
+    const isStopped = this.control.value.paused || this.lost || this.health.trouble;
+    return isStopped ? Infinity : this.feedback.heldForMs();
   }
 
   refresh(): Promise<unknown> {

@@ -1,9 +1,9 @@
 import { type Call, ERASED_REASON, mediaUrlOf, type Status } from '@floodgate/contracts';
+import { WAIT_MARGIN_MS } from '../limiter/pace.ts';
 import type { Entry } from '../state/entry.ts';
 import type { Answer } from '../telegram/classify.ts';
 import type { Delivery } from './delivery.ts';
 
-export const WAIT_MARGIN_MS = 100;
 const FIRST_BACKOFF_MS = 1000;
 const MAX_BACKOFF_MS = 3_600_000;
 

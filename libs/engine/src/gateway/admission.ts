@@ -1,6 +1,6 @@
 import type { Applicant } from '../limiter/admitter.ts';
 import { bookChat, chatFreeAtMs } from '../limiter/chat-pace.ts';
-import { MARGIN_MS } from '../limiter/pace.ts';
+import { isLate } from '../limiter/pace.ts';
 import { MAX_SLOT_WAIT_MS } from '../limiter/replies.ts';
 import type { Grant } from '../ports/store.ts';
 import { setChat } from '../state/chat.ts';
@@ -102,8 +102,7 @@ export class Admission {
     budget.feedback.granted(grant);
     const startAtMs = priority === 'reply' && !local ? replies.startAtMs(grant) : grant.atMs;
     while (caller.isWaiting && startAtMs - this.nowMs() >= 1) await caller.until(startAtMs);
-    if (priority === 'bulk' && this.nowMs() - grant.atMs > MARGIN_MS / 2)
-      budget.extraWeight += weight;
+    if (priority === 'bulk' && isLate(grant, this.nowMs())) budget.store.extraWeight += weight;
     if (local && caller.isWaiting) this.plan().writes[0]?.commit();
     return grant;
   }

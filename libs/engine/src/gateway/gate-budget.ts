@@ -1,6 +1,5 @@
 import type { Budget } from '../limiter/admitter.ts';
 import { Feedback } from '../limiter/feedback.ts';
-import { currentRate } from '../limiter/learned-rate.ts';
 import { paceAt } from '../limiter/pace.ts';
 import { withRoomForReplies } from '../limiter/replies.ts';
 import type { BotSettings, Runtime } from '../runtime.ts';
@@ -17,8 +16,6 @@ export class GateBudget implements Budget {
   readonly store: Transactor;
   readonly feedback: Feedback;
   storeIsDown = false;
-  /** Weight that went out with no slot, or after it. The next batch counts it. */
-  extraWeight = 0;
   private readonly life: Lifetime;
 
   constructor(
@@ -31,23 +28,23 @@ export class GateBudget implements Budget {
       patience: this.life,
       onBatch: (batch) => this.watch(batch),
       onWritesLost: (atMs) => void markLost(runtime, this.store, atMs).catch(() => undefined),
-      pace: () => {
-        const pace = paceAt(this.rate(), this.extraWeight, this.store.roundTripMs);
-        this.extraWeight = 0;
-        return withRoomForReplies(pace, this.control.value, runtime.clock.nowMs());
-      },
+      pace: (roundTripMs) =>
+        withRoomForReplies(
+          paceAt(this.rate(), roundTripMs),
+          this.control.value,
+          runtime.clock.nowMs(),
+        ),
     });
     this.feedback = new Feedback(runtime, this.store, this.control, bot.rate);
   }
 
   rate(): number {
-    return currentRate(this.control.value.learned, this.bot.rate, this.runtime.clock.nowMs());
+    return this.feedback.rate();
   }
 
-  /** Only the waits that Telegram caused. An operator's pause stops bulk, but not replies. */
+  /** An operator's pause stops bulk, but not replies. */
   heldForMs(): number {
-    const untilMs = Math.max(this.control.value.holdUntilMs ?? 0, this.feedback.holdUntilMs);
-    return Math.max(0, untilMs - this.runtime.clock.nowMs());
+    return this.feedback.heldForMs();
   }
 
   refresh(): Promise<unknown> {

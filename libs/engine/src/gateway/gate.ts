@@ -1,7 +1,7 @@
 import { type Call, toChatId, weightOf } from '@floodgate/contracts';
-import { WAIT_MARGIN_MS } from '../dispatch/transitions.ts';
 import { Admitter } from '../limiter/admitter.ts';
 import type { MadeCall } from '../limiter/feedback.ts';
+import { WAIT_MARGIN_MS } from '../limiter/pace.ts';
 import type { TelegramResponse } from '../ports/transport.ts';
 import type { Trace } from '../records.ts';
 import type { BotSettings, Runtime } from '../runtime.ts';
@@ -142,18 +142,13 @@ export class Gate {
 
   /** Tells the limiter. */
   private observe(made: MadeCall, wish: Wish, answer: Answer): void {
-    const { feedback } = this.budget;
+    const wait = this.budget.feedback.answered(made, answer);
+    if (!wait) return;
     const { line, priority } = wish;
-    if (answer.kind === 'throttled') {
-      const untilMs = this.runtime.clock.nowMs() + answer.retryAfterMs + WAIT_MARGIN_MS;
-      wish.notBeforeMs = untilMs;
-      if (line) line.holdUntilMs = Math.max(line.holdUntilMs, untilMs);
-      feedback.throttled(made, untilMs, answer.reason);
-      this.runtime.observer.throttled(this.budget.bot, priority, feedback.holdUntilMs >= untilMs);
-      if (priority === 'reply') this.replies.throttled(untilMs);
-    } else if (answer.kind !== 'transient' && answer.kind !== 'unauthorized') {
-      feedback.passed(made);
-    }
+    wish.notBeforeMs = wait.untilMs;
+    if (line) line.holdUntilMs = Math.max(line.holdUntilMs, wait.untilMs);
+    this.runtime.observer.throttled(this.budget.bot, priority, wait.wholeBot);
+    if (priority === 'reply') this.replies.throttled(wait.untilMs);
   }
 
   private turnAway(priority: GatewayPriority, waitMs: number): Deferred {

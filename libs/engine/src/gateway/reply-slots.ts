@@ -74,7 +74,7 @@ export class ReplySlots {
         const plan = applicant.plan();
         weight = plan.weight;
         plan.fences = [budget.control];
-        plan.charges = budget.extraWeight > 0;
+        plan.charges = budget.store.extraWeight > 0;
         const reachMs = this.lane.horizonMs(budget.store.roundTripMs);
         if (forSlot) plan.slot = [this.lane.index, weight, reachMs];
         return plan;
@@ -115,7 +115,7 @@ export class ReplySlots {
   private exceed(weight: number, retryAtMs: number): void {
     const nowMs = this.nowMs();
     this.wantMoreRoom();
-    if (!this.exceedRate()) this.budget.extraWeight += weight;
+    if (!this.exceedRate()) this.budget.store.extraWeight += weight;
     const before = nowMs - this.excess.atMs < EXCESS_ENDS_AFTER_MS ? this.excess.weight : 0;
     this.excess = { weight: before + weight, atMs: nowMs, retryAtMs };
   }

@@ -1,6 +1,6 @@
 import { SerialConsumer } from '../consume/serial-consumer.ts';
 import type { Directory } from '../directory.ts';
-import type { Partition } from '../ports/log.ts';
+import { nameOf, type Partition } from '../ports/log.ts';
 import { keys, SHARED_SPACE } from '../state/keys.ts';
 import type { Commands } from './commands.ts';
 import type { Rejections } from './rejections.ts';
@@ -18,21 +18,20 @@ export function startRouter(
   const { runtime, topics } = directory;
   const store = directory.store(SHARED_SPACE);
   const notedAtMs = new Map<string, number>();
-  const fieldOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
 
   /** While a command can be read again, the ledger must not forget what came of it. */
   const note = (at: Partition, atMs: number | undefined): Promise<unknown> =>
-    store.write(['set', keys.routing, fieldOf(at), atMs ? String(Math.floor(atMs)) : '']);
+    store.write(['set', keys.routing, nameOf(at), atMs ? String(Math.floor(atMs)) : '']);
 
   return new SerialConsumer(runtime, {
     group: topics.group('router'),
     topics: [topics.urgentCommands, topics.commands],
     trim: true,
     async handle(from, records, _term, uncommittedSinceMs) {
-      const noted = notedAtMs.get(fieldOf(from));
+      const noted = notedAtMs.get(nameOf(from));
       if (noted === undefined || uncommittedSinceMs - noted > NOTE_EVERY_MS) {
         await note(from, uncommittedSinceMs);
-        notedAtMs.set(fieldOf(from), uncommittedSinceMs);
+        notedAtMs.set(nameOf(from), uncommittedSinceMs);
       }
       const batch = records.slice(0, BATCH);
       const read = (garbled: boolean) =>
@@ -47,7 +46,7 @@ export function startRouter(
       return batch.length;
     },
     onCaughtUp(at) {
-      notedAtMs.delete(fieldOf(at));
+      notedAtMs.delete(nameOf(at));
       note(at, undefined).catch(() => undefined);
     },
   });

@@ -4,13 +4,16 @@ import type { Runtime } from '../runtime.ts';
 import type { BotControl } from '../state/bot-control.ts';
 import type { Cell } from '../state/cell.ts';
 import type { Transactor } from '../state/transactor.ts';
+import type { Answer } from '../telegram/classify.ts';
 import { currentRate, learn } from './learned-rate.ts';
 import { MediaSuspects } from './media-suspects.ts';
+import { WAIT_MARGIN_MS } from './pace.ts';
 import { judgeScope, type Witness } from './throttle-scope.ts';
 
 /** Telegram's server sits out short waits, a second or more each, and then answers 200. */
 const HIDDEN_WAIT_MS = 900;
 const MAX_GLANCE_MS = 250;
+const SAYS_NOTHING = new Set<Answer['kind']>(['transient', 'unauthorized', 'withdrawn']);
 
 /** A call that was made, as the limiter needs to know it. */
 export interface MadeCall {
@@ -36,7 +39,7 @@ export class Feedback {
   private readonly media = new MediaSuspects();
   private latestTotal = 0;
   /** A hold takes effect here before the store has it. */
-  holdUntilMs = 0;
+  private holdUntilMs = 0;
 
   constructor(
     private readonly runtime: Runtime,
@@ -45,11 +48,32 @@ export class Feedback {
     private readonly ceiling: number,
   ) {}
 
+  rate(): number {
+    return currentRate(this.control.value.learned, this.ceiling, this.runtime.clock.nowMs());
+  }
+
+  /** Only the waits that Telegram caused. */
+  heldForMs(): number {
+    const untilMs = Math.max(this.control.value.holdUntilMs ?? 0, this.holdUntilMs);
+    return Math.max(0, untilMs - this.runtime.clock.nowMs());
+  }
+
   granted({ total }: Grant): void {
     this.latestTotal = total;
   }
 
-  passed({ call, chatWasIdle, grant, startedAtMs }: MadeCall): void {
+  /** For a 429: when its wait ends, and whether it holds the whole bot. */
+  answered(made: MadeCall, answer: Answer): { untilMs: number; wholeBot: boolean } | undefined {
+    if (answer.kind === 'throttled') {
+      const untilMs = this.runtime.clock.nowMs() + answer.retryAfterMs + WAIT_MARGIN_MS;
+      this.throttled(made, untilMs, answer.reason);
+      return { untilMs, wholeBot: this.holdUntilMs >= untilMs };
+    }
+    if (!SAYS_NOTHING.has(answer.kind)) this.passed(made);
+    return undefined;
+  }
+
+  private passed({ call, chatWasIdle, grant, startedAtMs }: MadeCall): void {
     this.passedAtMs = Math.max(this.passedAtMs, startedAtMs);
     if (!/^(send|copy)message$/i.test(call.method)) {
       const url = mediaUrlOf(call.params);
@@ -70,7 +94,7 @@ export class Feedback {
 
     const { learned } = this.control.value;
     if (startedAtMs < (learned?.resumedAtMs ?? 0)) return;
-    if (grant.used < currentRate(learned, this.ceiling, nowMs) / 2) return;
+    if (grant.used < this.rate() / 2) return;
     const isSecond = nowMs - this.slowAtMs <= 2000;
     this.slowAtMs = isSecond ? -Infinity : nowMs;
     if (!isSecond) return;
@@ -78,7 +102,7 @@ export class Feedback {
     this.change((control) => this.pushedBack(control, nowMs + 1000, grant.used, reason));
   }
 
-  throttled(made: MadeCall, untilMs: number, reason: string): void {
+  private throttled(made: MadeCall, untilMs: number, reason: string): void {
     const { call, chatId, grant, startedAtMs } = made;
     const weight = weightAsWitness(made);
     if (weight === 0) return;

@@ -15,7 +15,6 @@ export class PaidBudget implements Budget {
   readonly control;
   /** How many paid calls it allows for each free one. */
   readonly scale: number;
-  lateWeight = 0;
 
   constructor(private readonly sender: Sender) {
     const { runtime, bot, life } = sender;
@@ -24,11 +23,7 @@ export class PaidBudget implements Budget {
     this.store = new Transactor(runtime, bot.id, {
       patience: life,
       onWritesLost: (writtenAtMs) => sender.reportLoss(writtenAtMs),
-      pace: () => {
-        const pace = paceAt(this.rate(), this.lateWeight, this.store.roundTripMs);
-        this.lateWeight = 0;
-        return { ...pace, window: 'paid' };
-      },
+      pace: (roundTripMs) => ({ ...paceAt(this.rate(), roundTripMs), window: 'paid' }),
     });
   }
 

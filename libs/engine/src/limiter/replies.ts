@@ -32,8 +32,7 @@ function widen({ spanMs, intervalMs, catchUpMs }: Pace, room: number): ReplyPace
   return { intervalMs: intervalMs / (1 - share), leadMs, horizonMs };
 }
 
-export const replyPace = (rate: number, room = MIN_ROOM): ReplyPace =>
-  widen(paceAt(rate, 0, 0), room);
+export const replyPace = (rate: number, room = MIN_ROOM): ReplyPace => widen(paceAt(rate), room);
 
 export function withRoomForReplies(pace: Pace, { replies }: BotControl, nowMs: number): Pace {
   if (!replies || replies.untilMs <= nowMs) return pace;

@@ -8,7 +8,7 @@ import {
 import type { Delivery } from '../dispatch/delivery.ts';
 import type { FilePart } from '../ports/transport.ts';
 import { mediaSize, openMedia } from '../state/media.ts';
-import type { Plan } from '../state/transactor.ts';
+import type { WritingPlan } from '../state/transactor.ts';
 import type { Answer } from '../telegram/classify.ts';
 import type { Lifetime } from '../waiting.ts';
 import { fileIdIn } from './file-ids.ts';
@@ -24,8 +24,6 @@ const STORED_KEPT_MS = 90 * 86_400_000;
 const STALE_ID = /file identifier|file_reference|type of file mismatch/i;
 
 export const FILE_GONE = 'its stored file is gone; upload it again';
-
-type Step = Required<Pick<Plan, 'guards' | 'writes'>>;
 
 interface Slot {
   use: FileUse;
@@ -75,7 +73,7 @@ export class Attachments {
   }
 
   /** Adds the leases to the admission. */
-  lease(step: Step, untilMs: number, nowMs: number): void {
+  lease(step: WritingPlan, untilMs: number, nowMs: number): void {
     for (const slot of this.slots) {
       const known = this.known(slot);
       slot.fileId = known?.fileId;
@@ -120,7 +118,7 @@ export class Attachments {
   }
 
   /** Adds to the step that records the answer what came of the files. */
-  settle(step: Step, answer: Answer, nowMs: number): void {
+  settle(step: WritingPlan, answer: Answer, nowMs: number): void {
     for (const { use, cell, holding, fileId } of this.slots) {
       if (!cell) continue;
       const value = cell.value;

@@ -1,5 +1,5 @@
 import type { Offsets } from '../consume/offsets.ts';
-import type { Lag, Log, Partition } from '../ports/log.ts';
+import { type Lag, type Log, nameOf, type Partition } from '../ports/log.ts';
 import { merge, type Queue } from './survey.ts';
 
 /** A partition as its owner sees it. Records finish in any order, which a commit does not show. */
@@ -11,8 +11,6 @@ export interface Window {
 
 /** By partition: the next offset to read, how many before it are unfinished, and since when. */
 export type WindowReport = Record<string, [next: number, unfinished: number, sinceMs: number]>;
-
-const nameOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
 
 /** Leaves out the idle ones, and so those whose reading may be stuck. */
 export function reportWindows(windows: Window[], nowMs: number, idleMs: number): WindowReport {

@@ -30,6 +30,8 @@ export interface Partition {
   partition: number;
 }
 
+export const nameOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
+
 export interface Position extends Partition {
   /** The next offset to read. */
   offset: number;
@@ -52,6 +54,8 @@ export interface Subscriber {
   topicSets: string[][];
   /** Delete committed records. Only for topics that no other group reads. */
   trim: boolean;
+  /** Records that follow others within this time may wait as long, and come together. */
+  gatherMs?: number | undefined;
   /**
    * Starts a term: these partitions are unpaused and are read from their committed offsets.
    * No records of the term are delivered before this call, and none is skipped after it.

@@ -16,6 +16,9 @@ export type Write =
   | readonly [op: 'insert' | 'remove', key: string, member: string]
   | readonly [op: 'clear', key: string];
 
+/** One for each priority, and one for the gateway's replies. */
+export const SLOT_LANES = 4;
+
 /** Asks the sliding window for a slot at most `horizonMs` ahead. */
 export type SlotRequest = readonly [lane: number, weight: number, horizonMs: number];
 

@@ -15,6 +15,8 @@ export interface Plan {
   charges?: boolean;
 }
 
+export type WritingPlan = Required<Pick<Plan, 'guards' | 'writes'>>;
+
 /**
  * Decides from cells what to do next, or that nothing is left to do. It is asked again after each
  * conflict and each lost reply, so it must recognise its own earlier effect.
@@ -32,14 +34,15 @@ interface Request {
 export interface TransactorOptions {
   /** While this lasts, an unreachable store is waited for. Without it, steps reject. */
   patience?: Lifetime;
-  pace?(): Pace;
+  pace?(roundTripMs: number): Pace;
   /** Sees each batch as it leaves. */
   onBatch?(result: Promise<unknown>): void;
   /** `writtenAtMs` is when the latest of the lost writes was acknowledged. */
   onWritesLost?(writtenAtMs: number): void;
 }
 
-const MAX_STEPS = 1024;
+/** Half of the calls in flight, so that the store works on one half while we work on the other. */
+const MAX_STEPS = 128;
 const MAX_ROUND_TRIP_MS = 100;
 const SKIPPED: Outcome = { kind: 'skipped' };
 
@@ -47,10 +50,10 @@ const SKIPPED: Outcome = { kind: 'skipped' };
 export class Transactor {
   /** How long a batch has lately taken. */
   roundTripMs = 0;
+  /** Weight that went out with no slot, or after it. The next batch with a pace counts it. */
+  extraWeight = 0;
   private waiting: Request[] = [];
   private running = false;
-  /** Extra weight in a batch that may not have been applied. Twice counted is safer than never. */
-  private owedWeight = 0;
   private readonly witness: WriteWitness | undefined;
 
   constructor(
@@ -115,10 +118,10 @@ export class Transactor {
       fences: fences.map((cell) => cell.guard()),
       steps,
       pace: planned.some(({ plan }) => plan.slot ?? plan.charges)
-        ? this.options.pace?.()
+        ? this.options.pace?.(this.roundTripMs)
         : undefined,
     };
-    if (batch.pace) this.owedWeight = batch.pace.extraWeight += this.owedWeight;
+    if (batch.pace) batch.pace.extraWeight = this.extraWeight;
     const { store, clock } = this.runtime;
     const sentAtMs = clock.nowMs();
     const applying = store.apply(this.space, batch);
@@ -133,7 +136,8 @@ export class Transactor {
       }
       return planned.map(({ request }) => request);
     }
-    if (batch.pace) this.owedWeight = 0;
+    // Only now: a batch that failed may have counted it, but twice is safer than never.
+    if (batch.pace) this.extraWeight -= batch.pace.extraWeight;
     if (gate?.writes.length) this.witness?.advance();
     fences.forEach((cell, index) => cell.learn(result.fences[index] ?? ''));
 

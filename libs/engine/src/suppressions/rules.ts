@@ -6,7 +6,7 @@ import {
   type SuppressionReason,
 } from '@floodgate/contracts';
 import { isOptOut, type MarkCell, setMark } from '../state/mark.ts';
-import type { Plan } from '../state/transactor.ts';
+import type { WritingPlan } from '../state/transactor.ts';
 import type { Answer } from '../telegram/classify.ts';
 
 const DELIVERS = /^(send|copy|forward)/i;
@@ -33,7 +33,7 @@ export function personGone(reason: string): SuppressionReason | undefined {
 /** Adds to the step that records an answer what that answer says of the chat. */
 export function learnFrom(
   answer: Answer,
-  plan: Required<Pick<Plan, 'guards' | 'writes'>>,
+  plan: WritingPlan,
   { mark, chatId }: { mark: MarkCell; chatId: ChatId },
   call: Call,
   nowMs: number,

@@ -9,9 +9,11 @@ import type { Plan, Transactor } from '../state/transactor.ts';
 import { bitOf, pageOf, SEEN_TTL_MS, seenCell, seenCodec, type SeenPage } from './seen.ts';
 import { updateEncoder } from './update-record.ts';
 
-const CLAIM_MS = 1000;
+/** Short, and renewed: Telegram's repeat of what a dead replica was storing waits this long. */
+const CLAIM_MS = 200;
 const LOOK_AGAIN_MS = 5;
-const CONFIRM_WITHIN_MS = 20;
+/** Claims are renewed, and appends confirmed, within this time. */
+const NEXT_STEP_MS = 20;
 const MAX_PENDING = 20_000;
 
 type Done = (error?: unknown) => void;
@@ -164,6 +166,7 @@ export class UpdateIntake {
     const { runtime, topics } = this.directory;
     const fresh: Arrival[] = [];
     let waiting = false;
+    let appending = false;
     for (const arrival of this.pending.values()) {
       if (arrival.next === 'append') {
         arrival.state = 'appending';
@@ -174,9 +177,11 @@ export class UpdateIntake {
         this.pending.delete(arrival.id);
       }
       arrival.next = 'wait';
+      appending ||= arrival.state === 'appending';
     }
     // Another replica is appending it. A 200 now would lose the update if that one died.
     if (waiting) this.wakeAfter(LOOK_AGAIN_MS);
+    else if (appending && !runtime.alone) this.wakeAfter(NEXT_STEP_MS);
     if (fresh.length === 0) return;
     const records = fresh.map(({ record }) => record);
     appendByKey(runtime.log, topics.updates, records).then(
@@ -192,6 +197,6 @@ export class UpdateIntake {
       arrival.done(error);
     }
     // Under load the confirmation travels with the next claims.
-    this.wakeAfter(CONFIRM_WITHIN_MS);
+    this.wakeAfter(NEXT_STEP_MS);
   }
 }

@@ -10,6 +10,8 @@ import type { Spinners } from './spinners.ts';
 import { decodeUpdate, type Envelope } from './update-record.ts';
 
 const BATCH = 1000;
+/** In a wave, a fetch after every append would cost as much as the intake. */
+const GATHER_MS = 20;
 
 /** Queries are in order per user, as Telegram keeps them, or one busy post would hold them all. */
 function carrierOf(envelope: Envelope, key: string, update: string): MessageRecord {
@@ -63,6 +65,7 @@ export function startSorter(
     topics: [topics.updates],
     // Nobody else can read an embedded log.
     trim: runtime.alone,
+    gatherMs: GATHER_MS,
     async handle(from, records) {
       const batch = records.slice(0, BATCH);
       const lanes = new Map<string, LogRecord[]>();

@@ -1,6 +1,4 @@
-import type { Partition, Position } from '@floodgate/engine';
-
-export const nameOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
+import { nameOf, type Partition, type Position } from '@floodgate/engine';
 
 export interface Member {
   readonly topicSets: string[][];

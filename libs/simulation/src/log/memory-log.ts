@@ -1,16 +1,16 @@
-import type {
-  Lag,
-  Log,
-  LogRecord,
-  Partition,
-  Position,
-  Subscriber,
-  Subscription,
-  TopicSpec,
+import {
+  type Lag,
+  type Log,
+  type LogRecord,
+  nameOf,
+  type Partition,
+  type Position,
+  type Subscriber,
+  type Subscription,
+  type TopicSpec,
 } from '@floodgate/engine';
 import type { Process } from '../world/process.ts';
 import type { Broker } from './broker.ts';
-import { nameOf } from './group.ts';
 import { MemorySubscription } from './memory-subscription.ts';
 
 interface Outgoing {

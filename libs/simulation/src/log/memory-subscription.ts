@@ -1,7 +1,13 @@
-import type { Partition, Position, Subscriber, Subscription } from '@floodgate/engine';
+import {
+  nameOf,
+  type Partition,
+  type Position,
+  type Subscriber,
+  type Subscription,
+} from '@floodgate/engine';
 import type { Process } from '../world/process.ts';
 import type { Broker } from './broker.ts';
-import { type Group, type Member, nameOf } from './group.ts';
+import { type Group, type Member } from './group.ts';
 
 const SESSION_MS = 9000;
 const HEARTBEAT_MS = 250;
