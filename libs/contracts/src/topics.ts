@@ -12,3 +12,6 @@ export const publicTopics = (prefix: string) => ({
 });
 
 export type PublicTopics = ReturnType<typeof publicTopics>;
+
+export const partitionName = (at: { topic: string; partition: number }): string =>
+  `${at.topic}/${at.partition}`;

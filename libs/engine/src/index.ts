@@ -3,7 +3,7 @@ export { Engine, WORKER_ROLES, type WorkerRole } from './engine.ts';
 export type { Gateway } from './gateway/gateway.ts';
 export { type Clock, systemClock } from './ports/clock.ts';
 export type * from './ports/handler.ts';
-export * from './ports/log.ts';
+export type * from './ports/log.ts';
 export type * from './ports/logger.ts';
 export * from './ports/store.ts';
 export type * from './ports/transport.ts';

@@ -1,4 +1,5 @@
-import { type LogRecord, nameOf, type Partition } from '@floodgate/engine';
+import { partitionName } from '@floodgate/contracts';
+import type { LogRecord, Partition } from '@floodgate/engine';
 import { sizeOf } from './records.ts';
 import { MAX_MESSAGE_BYTES } from './topics.ts';
 
@@ -51,7 +52,9 @@ export class AppendQueue implements Partition {
     if (oversize) {
       const limit = `The limit is ${MAX_RECORD_BYTES}.`;
       return Promise.reject(
-        new Error(`A record of ${oversize} bytes is too large for ${nameOf(this)}. ${limit}`),
+        new Error(
+          `A record of ${oversize} bytes is too large for ${partitionName(this)}. ${limit}`,
+        ),
       );
     }
     let batch = this.#batches.at(-1);

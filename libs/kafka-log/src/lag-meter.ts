@@ -1,4 +1,5 @@
-import { type Lag, nameOf, type Partition, type Position } from '@floodgate/engine';
+import { partitionName } from '@floodgate/contracts';
+import type { Lag, Partition, Position } from '@floodgate/engine';
 import Batch from 'kafkajs/src/consumer/batch.js';
 import { Channels } from './channel.ts';
 import { addressOf, type Cluster } from './cluster.ts';
@@ -14,7 +15,7 @@ const EARLIEST = -2;
 const offsetsIn = (responses: ByTopic<{ offset: string }>): [string, number][] =>
   responses.flatMap(({ topic, partitions }) =>
     partitions.map(({ partition, offset }): [string, number] => [
-      nameOf({ topic, partition }),
+      partitionName({ topic, partition }),
       Number(offset),
     ]),
   );
@@ -41,7 +42,7 @@ export class LagMeter {
     this.#caughtUp.set(group, caughtUp);
     const ends = await this.#offsets(partitions, LATEST);
     const moved = partitions.filter(
-      (at) => ends.get(nameOf(at)) !== (caughtUp.get(nameOf(at)) ?? 0),
+      (at) => ends.get(partitionName(at)) !== (caughtUp.get(partitionName(at)) ?? 0),
     );
     if (moved.length === 0) return [];
     const [committed, starts] = await Promise.all([
@@ -49,7 +50,7 @@ export class LagMeter {
       this.#offsets(moved, EARLIEST),
     ]);
     return moved.flatMap((at) => {
-      const name = nameOf(at);
+      const name = partitionName(at);
       const end = ends.get(name) ?? 0;
       const offset = Math.max(committed.get(name) ?? 0, starts.get(name) ?? 0);
       if (offset < end) return [{ ...at, offset, end }];
@@ -102,7 +103,7 @@ export class LagMeter {
 
   #leaderOf(at: Partition): string {
     const leader = this.#cluster.leaderOf(at);
-    if (leader === undefined) throw new Error(`${nameOf(at)} has no leader`);
+    if (leader === undefined) throw new Error(`${partitionName(at)} has no leader`);
     return leader;
   }
 }

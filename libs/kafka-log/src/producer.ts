@@ -1,5 +1,5 @@
-import { messageOf, UnavailableError } from '@floodgate/contracts';
-import { type LogRecord, nameOf, type Partition } from '@floodgate/engine';
+import { messageOf, partitionName, UnavailableError } from '@floodgate/contracts';
+import type { LogRecord, Partition } from '@floodgate/engine';
 import { AppendQueue } from './append-queue.ts';
 import { Channels } from './channel.ts';
 import type { Cluster } from './cluster.ts';
@@ -118,7 +118,9 @@ export class Producer {
       return;
     }
     queue.fail(
-      new UnavailableError(`Kafka did not store records in ${nameOf(queue)}: ${messageOf(cause)}`),
+      new UnavailableError(
+        `Kafka did not store records in ${partitionName(queue)}: ${messageOf(cause)}`,
+      ),
     );
     this.#release(queue);
   }

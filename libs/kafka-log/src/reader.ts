@@ -1,4 +1,5 @@
-import { nameOf, type Partition, type Position, type StoredRecord } from '@floodgate/engine';
+import { partitionName } from '@floodgate/contracts';
+import type { Partition, Position, StoredRecord } from '@floodgate/engine';
 import Batch from 'kafkajs/src/consumer/batch.js';
 import { Channels } from './channel.ts';
 import type { Cluster } from './cluster.ts';
@@ -69,13 +70,13 @@ export class Reader {
     for (const { topic, partition, offset } of positions) {
       const at = { topic, partition };
       const cursor = { at, offset: Math.max(offset, 0), paused: false, failures: 0 };
-      this.#cursors.set(nameOf(at), cursor);
+      this.#cursors.set(partitionName(at), cursor);
     }
     this.#pollSoon();
   }
 
   setPaused(at: Partition, paused: boolean) {
-    const cursor = this.#cursors.get(nameOf(at));
+    const cursor = this.#cursors.get(partitionName(at));
     if (!cursor || cursor.paused === paused) return;
     cursor.paused = paused;
     if (!paused) this.#pollSoon();
@@ -139,7 +140,7 @@ export class Reader {
       for (const { topicName: topic, partitions } of reply.responses) {
         for (const fetched of partitions) {
           if (fetched.messages.length > 0) this.#quiet.delete(leader);
-          const cursor = this.#cursors.get(nameOf({ topic, partition: fetched.partition }));
+          const cursor = this.#cursors.get(partitionName({ topic, partition: fetched.partition }));
           // Polls may overlap. A reply counts only if it continues exactly where the cursor is.
           if (!cursor || cursor.paused || cursor.offset !== asked.get(cursor)) continue;
           if (fetched.errorCode !== OFFSET_OUT_OF_RANGE) this.#take(cursor, fetched);

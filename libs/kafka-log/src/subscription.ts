@@ -1,11 +1,6 @@
 import { once } from 'node:events';
-import {
-  nameOf,
-  type Partition,
-  type Position,
-  type Subscriber,
-  type Subscription,
-} from '@floodgate/engine';
+import { partitionName } from '@floodgate/contracts';
+import type { Partition, Position, Subscriber, Subscription } from '@floodgate/engine';
 import type { Interest } from './assigner.ts';
 import type { Cluster } from './cluster.ts';
 import { isRebalance, Membership } from './membership.ts';
@@ -58,8 +53,9 @@ export class KafkaSubscription implements Subscription {
 
   async commit(positions: Position[]) {
     // Brokers do not check that a member owns what it commits.
-    const foreign = positions.find((position) => !this.#term?.owned.has(nameOf(position)));
-    if (foreign) throw new Error(`Cannot commit ${nameOf(foreign)}: this member does not own it`);
+    const foreign = positions.find((position) => !this.#term?.owned.has(partitionName(position)));
+    if (foreign)
+      throw new Error(`Cannot commit ${partitionName(foreign)}: this member does not own it`);
     if (positions.length === 0) return;
     await this.#membership.commit(positions);
     this.#trimmer?.committed(positions);
@@ -127,7 +123,7 @@ export class KafkaSubscription implements Subscription {
       this.rejoin();
     };
     const term: Term = {
-      owned: new Set(positions.map(nameOf)),
+      owned: new Set(positions.map(partitionName)),
       interest: JSON.stringify(interest),
       ending: new AbortController(),
       reader: new Reader(this.#cluster, positions, subscriber.gatherMs, (from, records) => {

@@ -1,4 +1,5 @@
-import { nameOf, type Position } from '@floodgate/engine';
+import { partitionName } from '@floodgate/contracts';
+import type { Position } from '@floodgate/engine';
 import { Channels } from './channel.ts';
 import type { Cluster } from './cluster.ts';
 import { Outage } from './outage.ts';
@@ -22,7 +23,7 @@ export class Trimmer {
 
   committed(positions: Position[]) {
     for (const position of positions) {
-      if (position.offset > 0) this.#untrimmed.set(nameOf(position), position);
+      if (position.offset > 0) this.#untrimmed.set(partitionName(position), position);
     }
     if (!this.#timer) this.#trim();
   }
@@ -53,7 +54,7 @@ export class Trimmer {
     }
     this.#outage.succeeded();
     for (const position of positions) {
-      const name = nameOf(position);
+      const name = partitionName(position);
       if (this.#untrimmed.get(name) === position) this.#untrimmed.delete(name);
     }
   }

@@ -1,8 +1,8 @@
+import { partitionName } from '@floodgate/contracts';
 import type { Partition } from '@floodgate/engine';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { assign, type Interest } from '../src/assigner.ts';
-import { nameOf } from '../src/partitions.ts';
 
 const RUNS = { seed: 1, numRuns: 300 };
 const LANES = ['urgent', 'normal', 'bulk'];
@@ -19,7 +19,7 @@ const partitionsIn = (interest: Interest) =>
   interest
     .flatMap((set) => Object.entries(set))
     .flatMap(([topic, length]) =>
-      Array.from({ length }, (_, partition) => nameOf({ topic, partition })),
+      Array.from({ length }, (_, partition) => partitionName({ topic, partition })),
     );
 
 /** A bot and a partition number: what must have a single owner. */
@@ -63,10 +63,10 @@ describe('the assigner', () => {
         const shares = assign(group);
 
         const wanted = new Set(interests.flatMap(partitionsIn));
-        expect([...shares.values()].flat().map(nameOf).sort()).toEqual([...wanted].sort());
+        expect([...shares.values()].flat().map(partitionName).sort()).toEqual([...wanted].sort());
         for (const [id, share] of shares) {
           const own = partitionsIn(group.get(id) ?? []);
-          expect(share.filter((at) => !own.includes(nameOf(at)))).toEqual([]);
+          expect(share.filter((at) => !own.includes(partitionName(at)))).toEqual([]);
         }
       }),
       RUNS,

@@ -31,6 +31,7 @@ async function setupUpdates(respond = (_update) => ({}), options = {}) {
     ...setup,
     handler,
     posts,
+    offer,
     taken: () => posts.filter(({ status }) => status === 200).map(({ id }) => id),
     letters: async () =>
       (await world.call((engine) => engine.deadLetters.list({}, 100))).dead_letters,
@@ -52,6 +53,41 @@ async function setupUpdates(respond = (_update) => ({}), options = {}) {
 }
 
 describe('updates', () => {
+  it.each(range(5))(
+    'are stored once when ten replicas get them together: seed %i',
+    async (seed) => {
+      const { world, offer } = await setupUpdates(undefined, { replicas: 10, seed });
+      const stored = [];
+      world.broker.onStored.add(({ topic }, records) => {
+        if (topic === world.topics.updates)
+          stored.push(...records.map(({ value }) => JSON.parse(value).update_id));
+      });
+      const answers = [];
+      for (const id of range(700)) {
+        for (const _ of range(3)) answers.push(world.ask(offer(message(id, id))));
+        await world.advance(0.3);
+      }
+      await world.run(Promise.all(answers));
+      expect(stored.toSorted((a, b) => a - b)).toEqual(range(700));
+    },
+  );
+
+  it('wait for a slow replica that has claimed them, but only a moment for a dead one', async () => {
+    const { world, offer } = await setupUpdates(undefined, { replicas: 2 });
+    const [first, second] = world.replicas;
+    world.broker.network.roundTripMs = 20_000;
+    first.ask(offer(message(1, 7))).catch(() => undefined);
+    await world.advance(10);
+    world.broker.network.roundTripMs = 4;
+    let answered = false;
+    void second.ask(offer(message(1, 7))).then(() => (answered = true));
+    await world.advance(2000);
+    expect(answered).toBe(false);
+    first.process.kill();
+    await world.advance(250);
+    expect(answered).toBe(true);
+  });
+
   it.each([{ replicas: 2 }, { alone: true }])(
     'survive a crash at any step: %o',
     async (options) => {

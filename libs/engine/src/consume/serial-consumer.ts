@@ -1,10 +1,5 @@
-import {
-  nameOf,
-  type Partition,
-  type StoredRecord,
-  type Subscriber,
-  type Subscription,
-} from '../ports/log.ts';
+import { partitionName } from '@floodgate/contracts';
+import type { Partition, StoredRecord, Subscriber, Subscription } from '../ports/log.ts';
 import type { Runtime } from '../runtime.ts';
 import { Activity, Lifetime, within } from '../waiting.ts';
 
@@ -88,7 +83,7 @@ export class SerialConsumer {
   }
 
   private take(from: Partition, records: StoredRecord[]): void {
-    const name = nameOf(from);
+    const name = partitionName(from);
     const backlog = this.backlogs.get(name) ?? {
       ...from,
       records: [],

@@ -1,7 +1,7 @@
-import { messageOf } from '@floodgate/contracts';
+import { messageOf, partitionName } from '@floodgate/contracts';
 import type { Directory } from '../directory.ts';
 import type { Rejections } from '../intake/rejections.ts';
-import { type Assignment, nameOf, type Subscription } from '../ports/log.ts';
+import type { Assignment, Subscription } from '../ports/log.ts';
 import type { Runtime } from '../runtime.ts';
 import { Lifetime, within } from '../waiting.ts';
 import type { Lane } from './lane.ts';
@@ -38,7 +38,7 @@ export class Dispatcher {
       ),
       trim: true,
       onAssigned: (assignments) => this.startTerm(assignments),
-      onRecords: (from, records) => this.lanes.get(nameOf(from))?.take(records),
+      onRecords: (from, records) => this.lanes.get(partitionName(from))?.take(records),
       onRevoked: () => this.endTerm(),
     });
     void this.life.loop('commit offsets', async () => {
@@ -84,7 +84,7 @@ export class Dispatcher {
           this.rejections,
         );
         this.shards.push(shard);
-        for (const lane of Object.values(shard.lanes)) this.lanes.set(nameOf(lane.at), lane);
+        for (const lane of Object.values(shard.lanes)) this.lanes.set(partitionName(lane.at), lane);
         void shard.start(mark);
       }
     }

@@ -54,6 +54,7 @@ export class Sender implements Budget {
     this.lanes = topics.lanes(destination.space);
     this.store = new Transactor(runtime, destination.space, {
       patience: this.life,
+      gathers: !this.callsTelegram,
       onWritesLost: (writtenAtMs) => this.reportLoss(writtenAtMs),
       pace: (roundTripMs) =>
         withRoomForReplies(

@@ -1,6 +1,7 @@
+import { partitionName } from '@floodgate/contracts';
 import { SerialConsumer } from '../consume/serial-consumer.ts';
 import type { Directory } from '../directory.ts';
-import { nameOf, type Partition } from '../ports/log.ts';
+import type { Partition } from '../ports/log.ts';
 import { keys, SHARED_SPACE } from '../state/keys.ts';
 import type { Commands } from './commands.ts';
 import type { Rejections } from './rejections.ts';
@@ -21,17 +22,17 @@ export function startRouter(
 
   /** While a command can be read again, the ledger must not forget what came of it. */
   const note = (at: Partition, atMs: number | undefined): Promise<unknown> =>
-    store.write(['set', keys.routing, nameOf(at), atMs ? String(Math.floor(atMs)) : '']);
+    store.write(['set', keys.routing, partitionName(at), atMs ? String(Math.floor(atMs)) : '']);
 
   return new SerialConsumer(runtime, {
     group: topics.group('router'),
     topics: [topics.urgentCommands, topics.commands],
     trim: true,
     async handle(from, records, _term, uncommittedSinceMs) {
-      const noted = notedAtMs.get(nameOf(from));
+      const noted = notedAtMs.get(partitionName(from));
       if (noted === undefined || uncommittedSinceMs - noted > NOTE_EVERY_MS) {
         await note(from, uncommittedSinceMs);
-        notedAtMs.set(nameOf(from), uncommittedSinceMs);
+        notedAtMs.set(partitionName(from), uncommittedSinceMs);
       }
       const batch = records.slice(0, BATCH);
       const read = (garbled: boolean) =>
@@ -46,7 +47,7 @@ export function startRouter(
       return batch.length;
     },
     onCaughtUp(at) {
-      notedAtMs.delete(nameOf(at));
+      notedAtMs.delete(partitionName(at));
       note(at, undefined).catch(() => undefined);
     },
   });

@@ -1,5 +1,6 @@
+import { partitionName } from '@floodgate/contracts';
 import type { Offsets } from '../consume/offsets.ts';
-import { type Lag, type Log, nameOf, type Partition } from '../ports/log.ts';
+import type { Lag, Log, Partition } from '../ports/log.ts';
 import { merge, type Queue } from './survey.ts';
 
 /** A partition as its owner sees it. Records finish in any order, which a commit does not show. */
@@ -18,7 +19,7 @@ export function reportWindows(windows: Window[], nowMs: number, idleMs: number):
   for (const { at, offsets, lastRead } of windows) {
     const { next, size, oldestAtMs = nowMs } = offsets;
     if (next === undefined || (size === 0 && nowMs - lastRead.atMs > idleMs)) continue;
-    report[nameOf(at)] = [next, size, oldestAtMs];
+    report[partitionName(at)] = [next, size, oldestAtMs];
   }
   return report;
 }
@@ -42,15 +43,15 @@ export class LogBacklog {
     const queues = new Map<string, Queue>();
     const add = async (lag: Lag): Promise<void> => {
       const { topic, offset, end } = lag;
-      const window = windows[nameOf(lag)];
+      const window = windows[partitionName(lag)];
       let queue: Queue;
       if (window) {
         const [next, unfinished, sinceMs] = window;
         queue = { depth: Math.min(end - offset, Math.max(0, end - next) + unfinished), sinceMs };
       } else {
-        let head = known.get(nameOf(lag));
+        let head = known.get(partitionName(lag));
         if (head?.offset !== offset) head = { offset, atMs: await this.log.timeAt(lag) };
-        this.heads.set(nameOf(lag), head);
+        this.heads.set(partitionName(lag), head);
         // A transaction's closing marker takes an offset, and is no record.
         queue = { depth: end - offset - (head.atMs ? 0 : 1), sinceMs: head.atMs };
       }

@@ -30,8 +30,6 @@ export interface Partition {
   partition: number;
 }
 
-export const nameOf = ({ topic, partition }: Partition): string => `${topic}/${partition}`;
-
 export interface Position extends Partition {
   /** The next offset to read. */
   offset: number;

@@ -41,7 +41,7 @@ export const keys = {
   /** A map of commands partitions to the time since when they hold unconfirmed work. */
   routing: 'routing',
   /** Which of a run of update ids have been stored. */
-  seen: (page: number) => `seen:${page}`,
+  seen: (page: number, seat: number) => `seen:${page}:${seat}`,
   /** The latest `my_chat_member` that has been learned from. */
   membership: (chat: ChatId) => `membership:${chat}`,
   /** Who has answered a callback query. */

@@ -9,6 +9,8 @@ export interface Plan {
   /** Cells that many steps depend on and this one does not write. */
   fences?: AnyCell[];
   guards: AnyCell[];
+  /** Cells to bring up to date in the same instant. The step goes ahead whatever they hold. */
+  reads?: AnyCell[];
   writes?: (Change | Write)[];
   slot?: SlotRequest;
   /** The pace must reach the store even without a slot, for its extra weight. */
@@ -34,6 +36,8 @@ interface Request {
 export interface TransactorOptions {
   /** While this lasts, an unreachable store is waited for. Without it, steps reject. */
   patience?: Lifetime;
+  /** Under steady traffic, a step may wait a moment for others to share its batch. */
+  gathers?: boolean;
   pace?(roundTripMs: number): Pace;
   /** Sees each batch as it leaves. */
   onBatch?(result: Promise<unknown>): void;
@@ -43,6 +47,8 @@ export interface TransactorOptions {
 
 /** Half of the calls in flight, so that the store works on one half while we work on the other. */
 const MAX_STEPS = 128;
+/** A batch costs as much as ten steps. */
+const GATHER_MS = 2;
 const MAX_ROUND_TRIP_MS = 100;
 const SKIPPED: Outcome = { kind: 'skipped' };
 
@@ -54,6 +60,7 @@ export class Transactor {
   extraWeight = 0;
   private waiting: Request[] = [];
   private running = false;
+  private flushedAtMs = 0;
   private readonly witness: WriteWitness | undefined;
 
   constructor(
@@ -84,11 +91,16 @@ export class Transactor {
   private schedule(): void {
     if (this.running || this.waiting.length === 0) return;
     this.running = true;
-    this.runtime.clock.soon(() => void this.flush());
+    const { clock } = this.runtime;
+    const mayWait = this.options.gathers && this.waiting.length < MAX_STEPS / 4;
+    const restMs = mayWait ? Math.min(GATHER_MS, this.flushedAtMs + GATHER_MS - clock.nowMs()) : 0;
+    if (restMs > 0) clock.after(restMs, () => void this.flush());
+    else clock.soon(() => void this.flush());
   }
 
   private async flush(): Promise<void> {
     const { patience } = this.options;
+    this.flushedAtMs = this.runtime.clock.nowMs();
     let open = this.waiting.splice(0, MAX_STEPS);
     let failure: unknown;
     const attempt = async (): Promise<void> => {
@@ -179,6 +191,7 @@ function planAll(requests: Request[]): Planned[] {
 }
 
 function toStep(plan: Plan, fences: AnyCell[]): Step {
+  if (plan.reads) fences.push(...plan.reads);
   return {
     fences: (plan.fences ?? []).map((cell) => {
       const index = fences.indexOf(cell);

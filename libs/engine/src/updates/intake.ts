@@ -2,15 +2,11 @@ import { UnavailableError } from '@floodgate/contracts';
 import type { Directory } from '../directory.ts';
 import type { LogRecord } from '../ports/log.ts';
 import { appendByKey, type Trace } from '../records.ts';
-import { type BotSettings, randomToken, updatesSpace } from '../runtime.ts';
-import type { Cell, Change } from '../state/cell.ts';
-import { keys } from '../state/keys.ts';
-import type { Plan, Transactor } from '../state/transactor.ts';
-import { bitOf, pageOf, SEEN_TTL_MS, seenCell, seenCodec, type SeenPage } from './seen.ts';
+import { type BotSettings, updatesSpace } from '../runtime.ts';
+import { type Plan, Transactor } from '../state/transactor.ts';
+import { SeenIds } from './seen.ts';
 import { updateEncoder } from './update-record.ts';
 
-/** Short, and renewed: Telegram's repeat of what a dead replica was storing waits this long. */
-const CLAIM_MS = 200;
 const LOOK_AGAIN_MS = 5;
 /** Claims are renewed, and appends confirmed, within this time. */
 const NEXT_STEP_MS = 20;
@@ -22,10 +18,13 @@ interface Arrival {
   id: number;
   record: LogRecord;
   done: Done;
-  state: 'new' | 'appending' | 'stored';
-  /** What follows once the step that was last planned has been applied. */
-  next: 'append' | 'acknowledge' | 'forget' | 'wait';
+  /** `theirs` while another replica is appending it. */
+  state: 'new' | 'theirs' | 'appending' | 'stored';
+  /** Its part in the step that was last planned. */
+  wish: 'claim' | 'confirm' | 'look';
 }
+
+const WISHES = { new: 'claim', theirs: 'look', appending: 'claim', stored: 'confirm' } as const;
 
 /**
  * Stores one bot's updates, each once: claim the id, append, confirm. An id counts as seen only
@@ -34,21 +33,20 @@ interface Arrival {
  */
 export class UpdateIntake {
   private readonly pending = new Map<number, Arrival>();
-  private cells = new Map<number, Cell<SeenPage>>();
+  private planned: Arrival[] = [];
   private readonly store: Transactor;
-  private readonly writer: string;
+  private readonly seen: SeenIds;
   private readonly encode: ReturnType<typeof updateEncoder>;
-  private lastRead = { raw: '', stored: 0n };
   private working = false;
   private hasNews = false;
-  private timerIsSet = false;
+  private timer: { atMs: number; cancel(): void } | undefined;
 
   constructor(
     private readonly directory: Directory,
     private readonly bot: BotSettings,
   ) {
-    this.store = directory.store(updatesSpace(bot));
-    this.writer = randomToken(directory.runtime);
+    this.store = new Transactor(directory.runtime, updatesSpace(bot), { gathers: true });
+    this.seen = new SeenIds(directory.runtime, this.store.space);
     this.encode = updateEncoder(bot);
   }
 
@@ -65,7 +63,7 @@ export class UpdateIntake {
     }
     if (this.pending.size >= MAX_PENDING) throw new UnavailableError('Too many updates wait');
     const { alone } = this.directory.runtime;
-    const arrival: Arrival = { id, record, done, state: alone ? 'appending' : 'new', next: 'wait' };
+    const arrival: Arrival = { id, record, done, state: alone ? 'appending' : 'new', wish: 'look' };
     this.pending.set(id, arrival);
     if (alone) void this.appendUnclaimed(arrival);
     else this.wake();
@@ -74,11 +72,8 @@ export class UpdateIntake {
   /** With no other process, `pending` is claim enough, and the answer waits for one commit only. */
   private async appendUnclaimed(arrival: Arrival): Promise<void> {
     const { runtime, topics } = this.directory;
-    const key = keys.seen(pageOf(arrival.id));
     try {
-      const [raw = ''] = await runtime.store.read(this.store.space, [[key, '']]);
-      if (raw !== this.lastRead.raw) this.lastRead = { raw, stored: seenCodec.decode(raw).stored };
-      if (!(this.lastRead.stored & bitOf(arrival.id))) {
+      if (!(await this.seen.isStored(arrival.id))) {
         await runtime.log.append({ topic: topics.updates, partition: 0 }, [arrival.record]);
       }
     } catch (error) {
@@ -88,12 +83,15 @@ export class UpdateIntake {
   }
 
   private wakeAfter(delayMs: number): void {
-    if (this.timerIsSet) return;
-    this.timerIsSet = true;
-    this.directory.runtime.clock.after(delayMs, () => {
-      this.timerIsSet = false;
+    const { clock } = this.directory.runtime;
+    const atMs = clock.nowMs() + delayMs;
+    if (this.timer && this.timer.atMs <= atMs) return;
+    this.timer?.cancel();
+    const cancel = clock.after(delayMs, () => {
+      this.timer = undefined;
       this.wake();
     });
+    this.timer = { atMs, cancel };
   }
 
   private wake(): void {
@@ -109,7 +107,7 @@ export class UpdateIntake {
         this.proceed();
       } catch (error) {
         for (const arrival of this.pending.values()) {
-          if (arrival.state === 'new') arrival.done(error);
+          if (arrival.state === 'new' || arrival.state === 'theirs') arrival.done(error);
           if (arrival.state !== 'appending') this.pending.delete(arrival.id);
         }
       }
@@ -119,75 +117,44 @@ export class UpdateIntake {
 
   private plan(): Plan | undefined {
     this.hasNews = false;
-    const pages = new Map<number, Arrival[]>();
-    for (const arrival of this.pending.values()) {
-      const page = pageOf(arrival.id);
-      if (!pages.get(page)?.push(arrival)) pages.set(page, [arrival]);
-    }
-    if (pages.size === 0) return undefined;
-    const known = this.cells;
-    this.cells = new Map();
-    const writes = [...pages].flatMap(([page, arrivals]) => {
-      const cell = known.get(page) ?? seenCell(page);
-      this.cells.set(page, cell);
-      return this.planPage(cell, arrivals);
-    });
-    return { guards: [...this.cells.values()], writes };
-  }
-
-  private planPage(cell: Cell<SeenPage>, arrivals: Arrival[]): Change[] {
-    const { writer } = this;
-    const { clock, alone } = this.directory.runtime;
-    const nowMs = Math.floor(clock.nowMs());
-    const claims = cell.value.claims.filter((it) => it.writer !== writer && it.untilMs > nowMs);
-    const theirs = claims.reduce((all, { ids }) => all | ids, 0n);
-    let { stored } = cell.value;
-    let ours = 0n;
-    for (const arrival of arrivals) {
-      const bit = bitOf(arrival.id);
-      arrival.next = 'wait';
-      if (arrival.state === 'stored') {
-        stored |= bit;
-        arrival.next = 'forget';
-      } else if (arrival.state === 'appending') ours |= bit;
-      else if (stored & bit) arrival.next = 'acknowledge';
-      else if (!(theirs & bit)) {
-        ours |= bit;
-        arrival.next = 'append';
-      }
-    }
-    const claiming = ours !== 0n && !alone;
-    if (claiming) claims.push({ writer, untilMs: nowMs + CLAIM_MS, ids: ours });
-    const changed = claiming || stored !== cell.value.stored;
-    return changed ? [cell.set({ stored, claims }, SEEN_TTL_MS)] : [];
+    this.planned = [...this.pending.values()];
+    for (const arrival of this.planned) arrival.wish = WISHES[arrival.state];
+    return this.seen.plan(this.planned);
   }
 
   private proceed(): void {
     const { runtime, topics } = this.directory;
     const fresh: Arrival[] = [];
-    let waiting = false;
-    let appending = false;
-    for (const arrival of this.pending.values()) {
-      if (arrival.next === 'append') {
+    let nextStepInMs = Infinity;
+    this.seen.applied();
+    for (const arrival of this.planned.splice(0)) {
+      const { id, wish, state } = arrival;
+      if (wish === 'confirm') this.pending.delete(id);
+      if (state === 'appending' && !runtime.alone)
+        nextStepInMs = Math.min(nextStepInMs, NEXT_STEP_MS);
+      if (state === 'appending' || state === 'stored') continue;
+      const standing = this.seen.standing(id);
+      if (standing === 'stored') {
+        this.pending.delete(id);
+        arrival.done();
+      } else if (standing === 'free' && wish === 'claim') {
         arrival.state = 'appending';
         fresh.push(arrival);
-      } else if (arrival.next === 'wait') waiting ||= arrival.state === 'new';
-      else {
-        if (arrival.next === 'acknowledge') arrival.done();
-        this.pending.delete(arrival.id);
+      } else {
+        // A 200 now would lose the update if the replica that is appending it died.
+        arrival.state = standing === 'free' ? 'new' : 'theirs';
+        nextStepInMs = LOOK_AGAIN_MS;
       }
-      arrival.next = 'wait';
-      appending ||= arrival.state === 'appending';
     }
-    // Another replica is appending it. A 200 now would lose the update if that one died.
-    if (waiting) this.wakeAfter(LOOK_AGAIN_MS);
-    else if (appending && !runtime.alone) this.wakeAfter(NEXT_STEP_MS);
-    if (fresh.length === 0) return;
-    const records = fresh.map(({ record }) => record);
-    appendByKey(runtime.log, topics.updates, records).then(
-      () => this.appended(fresh),
-      (error: unknown) => this.appended(fresh, error),
-    );
+    if (fresh.length > 0) {
+      nextStepInMs = Math.min(nextStepInMs, NEXT_STEP_MS);
+      const records = fresh.map(({ record }) => record);
+      appendByKey(runtime.log, topics.updates, records).then(
+        () => this.appended(fresh),
+        (error: unknown) => this.appended(fresh, error),
+      );
+    }
+    if (nextStepInMs < Infinity) this.wakeAfter(nextStepInMs);
   }
 
   private appended(arrivals: Arrival[], error?: unknown): void {

@@ -1,4 +1,5 @@
-import { nameOf, type Partition, type Position } from '@floodgate/engine';
+import { partitionName } from '@floodgate/contracts';
+import type { Partition, Position } from '@floodgate/engine';
 
 export interface Member {
   readonly topicSets: string[][];
@@ -30,18 +31,18 @@ export class Group {
       throw new Error('The group has moved on');
     }
     for (const position of positions) {
-      this.commits.set(nameOf(position), position);
-      this.highest.set(nameOf(position), Math.max(position.offset, this.reached(position)));
+      this.commits.set(partitionName(position), position);
+      this.highest.set(partitionName(position), Math.max(position.offset, this.reached(position)));
     }
   }
 
   /** The furthest commit. One that arrives late can take the current one back. */
   reached(at: Partition): number {
-    return this.highest.get(nameOf(at)) ?? 0;
+    return this.highest.get(partitionName(at)) ?? 0;
   }
 
   committed(at: Partition): Position {
-    return this.commits.get(nameOf(at)) ?? { ...at, offset: 0 };
+    return this.commits.get(partitionName(at)) ?? { ...at, offset: 0 };
   }
 
   private rebalance(): void {

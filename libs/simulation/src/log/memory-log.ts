@@ -1,13 +1,13 @@
-import {
-  type Lag,
-  type Log,
-  type LogRecord,
-  nameOf,
-  type Partition,
-  type Position,
-  type Subscriber,
-  type Subscription,
-  type TopicSpec,
+import { partitionName } from '@floodgate/contracts';
+import type {
+  Lag,
+  Log,
+  LogRecord,
+  Partition,
+  Position,
+  Subscriber,
+  Subscription,
+  TopicSpec,
 } from '@floodgate/engine';
 import type { Process } from '../world/process.ts';
 import type { Broker } from './broker.ts';
@@ -43,7 +43,7 @@ export class MemoryLog implements Log {
 
   append(to: Partition, records: LogRecord[]): Promise<void> {
     const { broker, outgoing } = this;
-    const name = nameOf(to);
+    const name = partitionName(to);
     const last = outgoing.get(name);
     if (last && !last.sent) {
       last.records.push(...records);

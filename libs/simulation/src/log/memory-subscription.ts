@@ -1,10 +1,5 @@
-import {
-  nameOf,
-  type Partition,
-  type Position,
-  type Subscriber,
-  type Subscription,
-} from '@floodgate/engine';
+import { partitionName } from '@floodgate/contracts';
+import type { Partition, Position, Subscriber, Subscription } from '@floodgate/engine';
 import type { Process } from '../world/process.ts';
 import type { Broker } from './broker.ts';
 import { type Group, type Member } from './group.ts';
@@ -60,7 +55,7 @@ export class MemorySubscription implements Subscription, Member {
       if (this.closed) return;
       this.generation = generation;
       this.cursors = new Map(
-        positions.map((at) => [nameOf(at), { ...at, paused: false, fetching: false }]),
+        positions.map((at) => [partitionName(at), { ...at, paused: false, fetching: false }]),
       );
       this.subscriber.onAssigned(
         positions.map(({ topic, partition, metadata }) => ({ topic, partition, metadata })),
@@ -70,12 +65,12 @@ export class MemorySubscription implements Subscription, Member {
   }
 
   pause(at: Partition): void {
-    const cursor = this.cursors?.get(nameOf(at));
+    const cursor = this.cursors?.get(partitionName(at));
     if (cursor) cursor.paused = true;
   }
 
   resume(at: Partition): void {
-    const cursor = this.cursors?.get(nameOf(at));
+    const cursor = this.cursors?.get(partitionName(at));
     if (cursor) cursor.paused = false;
     this.fetch(at);
   }
@@ -109,7 +104,7 @@ export class MemorySubscription implements Subscription, Member {
   }
 
   private readonly fetch = (at: Partition): void => {
-    const cursor = this.cursors?.get(nameOf(at));
+    const cursor = this.cursors?.get(partitionName(at));
     if (!cursor || cursor.paused || cursor.fetching) return;
     const { network } = this.broker;
     const all = this.broker.records(at);
@@ -117,7 +112,7 @@ export class MemorySubscription implements Subscription, Member {
     cursor.fetching = true;
     this.process.receive(network.down ? 1000 : network.oneWayMs(), () => {
       cursor.fetching = false;
-      if (cursor.paused || this.cursors?.get(nameOf(at)) !== cursor) return;
+      if (cursor.paused || this.cursors?.get(partitionName(at)) !== cursor) return;
       if (!network.down) {
         const records = all.slice(cursor.offset, cursor.offset + RECORDS_PER_FETCH);
         cursor.offset += records.length;
