@@ -25,7 +25,7 @@ class Batch {
 export class AppendQueue implements Partition {
   readonly topic: string;
   readonly partition: number;
-  /** In flight, or waiting to retry. */
+  /** In flight, lingering, or waiting to retry. */
   busy = false;
   #batches: Batch[] = [];
 

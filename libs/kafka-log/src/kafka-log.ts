@@ -48,7 +48,10 @@ export async function connectKafkaLog(options: KafkaLogOptions): Promise<Log> {
       const unopened = new Map(specs.map((spec) => [spec.name, spec]));
       for (const topic of counts.keys()) unopened.delete(topic);
       await openTopics(cluster, [...unopened.values()]);
-      for (const topic of unopened.keys()) counts.set(topic, cluster.partitionCount(topic));
+      for (const { name, outbound } of unopened.values()) {
+        counts.set(name, cluster.partitionCount(name));
+        if (outbound) producer.unhurried.add(name);
+      }
     },
     partitionCount,
     partitionOf: (topic, key) => partitionForKey(key, partitionCount(topic)),

@@ -10,6 +10,7 @@ import { RETRY_DELAY_MS } from './waiting.ts';
 
 /** With the last attempt's own timeout, an append is answered within 15 s. */
 const RETRY_FOR_MS = 10_000;
+const LINGER_MS = 10;
 const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
 
 /**
@@ -17,11 +18,14 @@ const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
  * Each partition's answer is judged alone, so one that fails neither loses nor repeats the others.
  */
 export class Producer {
+  /** Topics whose records wait a moment for company. No message waits for them. */
+  readonly unhurried = new Set<string>();
   readonly #cluster: Cluster;
   readonly #channels: Channels;
   readonly #queues = new Map<string, AppendQueue[]>();
   /** Queues with a batch to send, longest waiting first. */
   readonly #ready = new Set<AppendQueue>();
+  readonly #lingering = new Set<AppendQueue>();
   readonly #busyBrokers = new Set<string>();
   #flushScheduled = false;
 
@@ -48,11 +52,23 @@ export class Producer {
 
   #release(queue: AppendQueue) {
     queue.busy = false;
-    if (!queue.isEmpty) this.#ready.add(queue);
+    if (queue.isEmpty) return;
+    if (this.unhurried.has(queue.topic) && queue.waitedMs < LINGER_MS) return this.#linger(queue);
+    this.#ready.add(queue);
     this.#flushSoon();
   }
 
-  /** The appends of one turn of the event loop share a request. There is no other linger. */
+  #linger(queue: AppendQueue) {
+    queue.busy = true;
+    if (this.#lingering.add(queue).size > 1) return;
+    setTimeout(() => {
+      for (const waited of this.#lingering) this.#ready.add(waited);
+      this.#lingering.clear();
+      this.#flushSoon();
+    }, LINGER_MS);
+  }
+
+  /** The appends of one turn of the event loop share a request. */
   #flushSoon() {
     if (this.#flushScheduled || this.#ready.size === 0) return;
     this.#flushScheduled = true;

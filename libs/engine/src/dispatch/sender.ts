@@ -17,6 +17,9 @@ import { Activity, Lifetime } from '../waiting.ts';
 import { type Destination, telegramOf } from './destination.ts';
 import { Health } from './health.ts';
 
+/** Below this, calls are too far apart to share a batch. */
+const BUSY_RATE = 250;
+
 /** What this process needs to call one destination of one bot. It outlives rebalances. */
 export class Sender implements Budget {
   readonly control = botControlCell();
@@ -54,7 +57,7 @@ export class Sender implements Budget {
     this.lanes = topics.lanes(destination.space);
     this.store = new Transactor(runtime, destination.space, {
       patience: this.life,
-      gathers: !this.callsTelegram,
+      gathers: !this.callsTelegram || bot.rate >= BUSY_RATE,
       onWritesLost: (writtenAtMs) => this.reportLoss(writtenAtMs),
       pace: (roundTripMs) =>
         withRoomForReplies(

@@ -4,7 +4,7 @@ import type { Runtime } from '../runtime.ts';
 import type { AnyCell } from '../state/cell.ts';
 import type { Outcome, Plan, Transactor } from '../state/transactor.ts';
 import { Lifetime } from '../waiting.ts';
-import { horizonMs, SPAN_MS } from './pace.ts';
+import { CATCH_UP_MS, horizonMs, SPAN_MS } from './pace.ts';
 
 /** A chat's request to make its next call. */
 export interface Applicant {
@@ -51,6 +51,7 @@ export class Admitter {
   private line: Ticket[] = [];
   private readonly supplies = new Set<Supply>();
   private inFlight = 0;
+  private lastSlotMs = 0;
   private pumping = false;
   private readonly life: Lifetime;
   private readonly lane: SlotLane;
@@ -145,12 +146,19 @@ export class Admitter {
     this.pumping = false;
   }
 
+  /** At most, and one more: its refusal says when to ask again. Each refusal wastes a step. */
+  private slotsInReach(rate: number): number {
+    const nowMs = this.runtime.clock.nowMs();
+    const untilMs = nowMs + this.budget.store.roundTripMs + this.horizonMs;
+    const freeMs = Math.max(1, untilMs - Math.max(this.lastSlotMs, nowMs - CATCH_UP_MS));
+    return Math.ceil((freeMs * rate) / SPAN_MS) + 1;
+  }
+
   /** Returns how long to rest. */
   private async admitSome(): Promise<number> {
     const { clock, random } = this.runtime;
     const rate = this.budget.rate();
-    const slots = Math.floor((this.horizonMs * 2 * rate) / SPAN_MS) + 2;
-    const tickets = this.line.splice(0, Math.min(this.room, slots));
+    const tickets = this.line.splice(0, Math.min(this.room, this.slotsInReach(rate)));
     this.refill();
     const outcomes = await Promise.all(
       tickets.map(({ applicant }) => this.ask(applicant, rate < Infinity)),
@@ -163,6 +171,7 @@ export class Admitter {
       const outcome = outcomes[index] as Outcome;
       if (outcome.kind === 'granted' || outcome.kind === 'applied') {
         this.inFlight++;
+        if (outcome.kind === 'granted') this.lastSlotMs = outcome.atMs;
         ticket.resolve(outcome.kind === 'granted' ? outcome : AT_ONCE);
       } else if (outcome.kind === 'refused') {
         retryAtMs ||= outcome.retryAtMs;

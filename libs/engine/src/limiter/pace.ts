@@ -4,6 +4,7 @@ import type { Grant, Pace } from '../ports/store.ts';
 /** The window is this much longer than Telegram's second, for jitter on the way there. */
 const MARGIN_MS = 24;
 export const SPAN_MS = 1000 + MARGIN_MS;
+export const CATCH_UP_MS = 15;
 /** Added to each wait that Telegram orders. */
 export const WAIT_MARGIN_MS = 100;
 
@@ -24,7 +25,7 @@ export const paceAt = (rate: number, roundTripMs = 0): Pace => ({
   limit: Math.ceil(rate),
   spanMs: SPAN_MS,
   intervalMs: SPAN_MS / rate,
-  catchUpMs: 15,
+  catchUpMs: CATCH_UP_MS,
   floorEvery: 19,
   floorHorizonMs: horizonMs('urgent', roundTripMs) + 12,
   nearMs: horizonMs('bulk', roundTripMs),

@@ -22,6 +22,7 @@ export class PaidBudget implements Budget {
     this.scale = paidRateOf(bot) / bot.rate;
     this.store = new Transactor(runtime, bot.id, {
       patience: life,
+      gathers: true,
       onWritesLost: (writtenAtMs) => sender.reportLoss(writtenAtMs),
       pace: (roundTripMs) => ({ ...paceAt(this.rate(), roundTripMs), window: 'paid' }),
     });

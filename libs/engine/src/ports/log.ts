@@ -21,7 +21,7 @@ export interface TopicSpec {
   partitions: number;
   /** Absent: records never expire by age, and go only when a subscriber trims them. */
   retentionMs?: number;
-  /** Only other services read it, so a log that they cannot reach need not keep it. */
+  /** Only other services read it, so it may be written a little later, or not kept if they cannot. */
   outbound?: true;
 }
 

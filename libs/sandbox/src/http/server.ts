@@ -1,4 +1,4 @@
-import { once, setMaxListeners } from 'node:events';
+import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { performance } from 'node:perf_hooks';
@@ -35,12 +35,15 @@ const nowMs = () => timeOrigin + performance.now();
 
 type Download = { kind: 'file'; bytes: Buffer };
 
+/** It does not keep a closed sandbox running. Listening for an abort would cost far more. */
+const pause = (delayMs: number) => sleep(delayMs, undefined, { ref: false });
+
 const decodeToken = (encoded: string): string => encoded.replace(/%3a/i, ':');
 
 async function afterLongPoll(reply: Reply): Promise<Reply> {
   if (reply.kind !== 'answer' || !reply.longPoll) return reply;
   const { ended, timeoutMs } = reply.longPoll;
-  const outcome = await Promise.race([ended, sleep(timeoutMs, undefined, { ref: false })]);
+  const outcome = await Promise.race([ended, pause(timeoutMs)]);
   return outcome ? toReply(outcome, reply.delayMs) : reply;
 }
 
@@ -61,7 +64,8 @@ async function answer(
   const params = await readParams(request, query);
   // As with Telegram, a caller that hangs up from here on cancels nothing.
   const inboundMs = simulator.inboundDelayMs();
-  if (inboundMs > 0) await sleep(inboundMs, undefined, { signal });
+  if (inboundMs > 0) await pause(inboundMs);
+  signal.throwIfAborted();
   const handled = simulator.handle({
     token: decodeToken(encodedToken),
     method: name || asText(params.method),
@@ -69,7 +73,7 @@ async function answer(
     nowMs: nowMs(),
   });
   const reply = await afterLongPoll(handled);
-  if (reply.kind !== 'hang' && reply.delayMs > 0) await sleep(reply.delayMs, undefined, { signal });
+  if (reply.kind !== 'hang' && reply.delayMs > 0) await pause(reply.delayMs);
   return reply;
 }
 
@@ -103,7 +107,6 @@ export async function startSandbox({
   const simulator = new Simulator(options);
   const closing = new AbortController();
   const { signal } = closing;
-  setMaxListeners(0, signal);
   const server = createServer(
     { keepAliveTimeout: IDLE_TIMEOUT_MS, maxHeaderSize: 2 ** 17 },
     (request, response) => {

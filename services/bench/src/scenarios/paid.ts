@@ -7,13 +7,15 @@ import type { SenderKind } from '../senders/sender.ts';
 import { Telegram } from '../telegram.ts';
 
 const RATE = 1000;
-const WARM_UP_MS = 3000;
+const WARM_UP_MS = 5000;
+/** No chat gets two messages, and tracking their limits would stall the sandbox's clock readings. */
+const STRICT = { model: 'strict', rate: RATE, chat_limits: false, record: false };
 
 const atPaidRate = (sender: SenderKind, botCount: number): Contender => ({
   ...sender,
   async run(rig) {
     const forMs = rig.scaled(15_000);
-    const telegram = await Telegram.start(rig, { model: 'strict', rate: RATE, record: false });
+    const telegram = await Telegram.start(rig, STRICT);
     const bots = Array.from({ length: botCount }, (_, index) => index + 1);
     const started = await sender.start(rig, { apiRoot: telegram.url, bots, rate: RATE });
     const count = (RATE * (forMs + 3 * WARM_UP_MS)) / 1000;
