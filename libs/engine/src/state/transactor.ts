@@ -49,6 +49,8 @@ export interface TransactorOptions {
 const MAX_STEPS = 128;
 /** A batch costs as much as ten steps. */
 const GATHER_MS = 2;
+/** With so many waiting, more are not worth waiting for. */
+const AMPLE_STEPS = 32;
 const MAX_ROUND_TRIP_MS = 100;
 const SKIPPED: Outcome = { kind: 'skipped' };
 
@@ -92,7 +94,7 @@ export class Transactor {
     if (this.running || this.waiting.length === 0) return;
     this.running = true;
     const { clock } = this.runtime;
-    const mayWait = this.options.gathers && this.waiting.length < MAX_STEPS / 4;
+    const mayWait = this.options.gathers && this.waiting.length < AMPLE_STEPS;
     const restMs = mayWait ? Math.min(GATHER_MS, this.flushedAtMs + GATHER_MS - clock.nowMs()) : 0;
     if (restMs > 0) clock.after(restMs, () => void this.flush());
     else clock.soon(() => void this.flush());
@@ -116,6 +118,8 @@ export class Transactor {
     };
     await (patience?.persist('reach the store', attempt) ?? attempt().catch(() => undefined));
     for (const request of open) request.reject(failure);
+    // The store works on the next batch while this one's callers go on.
+    if (this.waiting.length >= AMPLE_STEPS) return void this.flush();
     this.running = false;
     this.schedule();
   }
