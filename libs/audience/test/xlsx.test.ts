@@ -1,5 +1,6 @@
+import { xlsx, zip } from '@floodgate/test-stack';
 import { describe, expect, it } from 'vitest';
-import { read, xlsx, zip } from './helpers.ts';
+import { read } from './helpers.ts';
 
 const text = (value: string) => `<c t="inlineStr"><is><t>${value}</t></is></c>`;
 const LIST = `<row>${text('chat_id')}</row><row><c><v>7000000001</v></c></row>`;

@@ -2,7 +2,7 @@ import { SLOT_LANES } from '@floodgate/engine';
 
 /**
  * Applies one batch. KEYS[1] is the space's window; every other key shares its hash tag, ARGV[1].
- * ARGV[2] is the batch as JSON. The reply is JSON too, which is far cheaper than nested replies.
+ * ARGV[2] is the packed batch. The reply is JSON too, which is far cheaper than nested replies.
  *
  * A step's result is 0 (applied), [at, used, total] (granted), a positive time (refused), or the
  * found values behind a leading false (conflict).
@@ -26,28 +26,27 @@ local function summed(name)
   return key
 end
 
-local function find(guard)
-  if guard[2] == '' then return call('GET', prefix .. guard[1]) or '' end
-  return call('HGET', summed(guard[1]), guard[2]) or ''
+local function find(name, field)
+  if field == '' then return call('GET', prefix .. name) or '' end
+  return call('HGET', summed(name), field) or ''
 end
 
-local function write(w)
-  local op = w[1]
+local function write(op, name, first, second)
   if op == 'add' then
-    local sum = sums[w[2]] or {}
-    sums[w[2]], sum[w[3]] = sum, (sum[w[3]] or 0) + w[4]
+    local sum = sums[name] or {}
+    sums[name], sum[first] = sum, (sum[first] or 0) + second
     return
   end
-  local key = summed(w[2])
+  local key = summed(name)
   if op == 'set' then
-    if w[3] == '' then
-      if w[4] == '' then call('DEL', key) else call('SET', key, w[4]) end
-    elseif w[4] == '' then call('HDEL', key, w[3])
-    else call('HSET', key, w[3], w[4]) end
+    if first == '' then
+      if second == '' then call('DEL', key) else call('SET', key, second) end
+    elseif second == '' then call('HDEL', key, first)
+    else call('HSET', key, first, second) end
   elseif op == 'lease' then
-    if w[3] == '' then call('DEL', key) else call('SET', key, w[3], 'PX', exact(w[4])) end
-  elseif op == 'insert' then call('ZADD', key, '0', w[3])
-  elseif op == 'remove' then call('ZREM', key, w[3])
+    if first == '' then call('DEL', key) else call('SET', key, first, 'PX', second) end
+  elseif op == 'insert' then call('ZADD', key, '0', first)
+  elseif op == 'remove' then call('ZREM', key, first)
   else call('UNLINK', key) end
 end
 
@@ -99,31 +98,41 @@ local function take(lane, weight, horizon)
   return { at, before, total }
 end
 
-local fences = {}
-local function run(step)
-  local holds, found, guards = true, { false }, step.guards
-  for i = 1, #guards do
-    found[i + 1] = find(guards[i])
-    if found[i + 1] ~= guards[i][3] then holds = false end
+local fences, standing, packed, position = {}, {}, batch.packed, 1
+local function run()
+  local first_fence = position + 4
+  local first_guard = first_fence + packed[position]
+  local slot = first_guard + 3 * packed[position + 1]
+  local first_write = slot + packed[position + 2]
+  position = first_write + 4 * packed[position + 3]
+
+  local holds = true
+  for i = first_fence, first_guard - 1 do holds = holds and standing[packed[i] + 1] end
+  for i = first_guard, slot - 1, 3 do
+    holds = holds and find(packed[i], packed[i + 1]) == packed[i + 2]
   end
-  for _, i in ipairs(step.fences) do
-    if fences[i + 1] ~= batch.fences[i + 1][3] then holds = false end
+  if not holds then
+    local found = { false }
+    for i = first_guard, slot - 1, 3 do found[#found + 1] = find(packed[i], packed[i + 1]) end
+    return found
   end
-  if not holds then return found end
   local result = 0
-  if step.slot then
-    result = take(step.slot[1], step.slot[2], step.slot[3])
+  if slot < first_write then
+    result = take(packed[slot], packed[slot + 1], packed[slot + 2])
     if type(result) == 'number' then return result end
   end
-  for _, w in ipairs(step.writes) do write(w) end
+  for i = first_write, position - 1, 4 do write(packed[i], packed[i + 1], packed[i + 2], packed[i + 3]) end
   return result
 end
 
-if batch.gate then
-  local result = run(batch.gate)
+if batch.gated then
+  local result = run()
   if result ~= 0 then return cjson.encode({ now = now, gated = result }) end
 end
-for i, guard in ipairs(batch.fences) do fences[i] = find(guard) end
+for i, fence in ipairs(batch.fences) do
+  fences[i] = find(fence[1], fence[2])
+  standing[i] = fences[i] == fence[3]
+end
 if pace then
   local state = {}
   for number in string.gmatch(call('GET', KEYS[1]) or string.rep('0 ', 5 + ${SLOT_LANES}), '%S+') do
@@ -135,7 +144,7 @@ if pace then
 end
 
 local results = {}
-for i, step in ipairs(batch.steps) do results[i] = run(step) end
+while packed[position] do results[#results + 1] = run() end
 for name in pairs(sums) do summed(name) end
 
 if pace then

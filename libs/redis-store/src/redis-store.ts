@@ -2,6 +2,7 @@ import { messageOf, UnavailableError } from '@floodgate/contracts';
 import type { Address, Batch, BatchResult, Range, StepResult, Store } from '@floodgate/engine';
 import type { Cluster, Redis } from 'ioredis';
 import { APPLY_SCRIPT } from './apply-script.ts';
+import { pack } from './pack.ts';
 
 type Conflict = [false, ...string[]];
 type Wire = number | [at: number, used: number, total: number] | Conflict;
@@ -86,7 +87,7 @@ export class RedisStore implements Store {
     // A cluster refuses a script with a missing key while the slot is moving. It would otherwise
     // run on one of the two nodes, and see half of the space.
     const absent = `${base}never-written`;
-    const text = await reach(scripts.applyBatch(window, absent, base, JSON.stringify(batch)));
+    const text = await reach(scripts.applyBatch(window, absent, base, pack(batch)));
     const reply = JSON.parse(text) as Reply;
     // Redis read its clock between these two moments. Move ours only as far as that demands.
     const [least, most] = [reply.now - Date.now(), reply.now - sentAtMs];

@@ -7,6 +7,7 @@ import { paceAt } from '../../engine/src/limiter/pace.ts';
 import { storeContract } from '../../engine/test/store-contract.ts';
 import { SlotWindow } from '../../sqlite/src/slot-window.ts';
 import { APPLY_SCRIPT } from '../src/apply-script.ts';
+import { pack } from '../src/pack.ts';
 import { connectRedisStore } from '../src/index.ts';
 
 const stack = inject('stack');
@@ -43,7 +44,7 @@ describe.skipIf(!stack)('on a real Redis', () => {
               writes: [],
               slot: request,
             }));
-            const json = JSON.stringify({ fences: [], steps, pace });
+            const json = pack({ fences: [], steps, pace });
             const reply = JSON.parse(
               await redis.eval(script, 1, `${base}window`, base, json, nowMs),
             );

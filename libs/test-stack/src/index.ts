@@ -24,3 +24,4 @@ export { type RedisOptions, type RedisServer, startRedis } from './redis.ts';
 export { scratchFolder, type Server, ServerProcess } from './server.ts';
 export { obtainStack, type Stack, type StackAddresses } from './stack.ts';
 export { until } from './until.ts';
+export { xlsx, zip } from './workbook.ts';

@@ -9,6 +9,7 @@ import { cluster } from './scenarios/cluster.ts';
 import { browse } from './scenarios/console.ts';
 import { gateway } from './scenarios/gateway.ts';
 import { features } from './scenarios/features.ts';
+import { imports } from './scenarios/imports.ts';
 import { limits } from './scenarios/limits.ts';
 import { paid } from './scenarios/paid.ts';
 import { broadcast, messages } from './scenarios/throughput.ts';
@@ -18,6 +19,7 @@ const SCENARIOS: Record<string, Scenario> = {
   broadcast,
   messages,
   accept,
+  imports,
   features,
   paid,
   limits,

@@ -6,11 +6,18 @@ import type { AnyCell, Cell } from '../state/cell.ts';
 import type { Transactor } from '../state/transactor.ts';
 import { QuietClock } from './quiet-clock.ts';
 
+interface Compiled {
+  nonce: string;
+  revision: number;
+  messages: Call[];
+  content: Content;
+}
+
 /** A broadcast as a dispatcher sees it: its control, and its content ready to render. */
 export class LiveBroadcast {
   readonly control: Cell<BroadcastControl | undefined>;
   quiet: QuietClock | undefined;
-  private compiled: { revision: string; messages: Call[]; content: Content } | undefined;
+  private compiled: Compiled | undefined;
   private loading: Promise<void> | undefined;
 
   constructor(
@@ -20,9 +27,9 @@ export class LiveBroadcast {
     this.control = controlCell(id);
   }
 
-  /** Changes whenever what was rendered before no longer holds. */
-  get revision(): string | undefined {
-    return this.compiled?.revision;
+  /** Another object whenever what was rendered before no longer holds. */
+  get content(): Content | undefined {
+    return this.compiled?.content;
   }
 
   get steps(): number {
@@ -31,7 +38,12 @@ export class LiveBroadcast {
 
   isLoaded(nonce: string): boolean {
     const control = this.control.value;
-    return control?.nonce === nonce && this.revision === `${nonce}:${control.revision}`;
+    const { compiled } = this;
+    return (
+      control?.nonce === nonce &&
+      compiled?.nonce === nonce &&
+      compiled.revision === control.revision
+    );
   }
 
   load(): Promise<void> {
@@ -59,7 +71,7 @@ export class LiveBroadcast {
     this.quiet = quietHours && new QuietClock(quietHours);
     const { revision, messages } = stored.value;
     const content = compileContent(messages);
-    this.compiled = { revision: `${this.control.value.nonce}:${revision}`, messages, content };
+    this.compiled = { nonce: this.control.value.nonce, revision, messages, content };
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Content } from '@floodgate/content';
 import {
   type Call,
   type ChatId,
@@ -49,7 +50,7 @@ export class Delivery {
   looks = 0;
   /** Its last attempt was withdrawn, because its slot had long passed. */
   missedSlot = false;
-  private prepared: { step: number; revision: string | undefined; call: PreparedCall } | undefined;
+  private prepared: { step: number; content: Content | undefined; call: PreparedCall } | undefined;
 
   constructor(
     readonly record: DeliveryRecord,
@@ -118,11 +119,11 @@ export class Delivery {
   /** The next call to make. Throws an InputError if this recipient's template cannot be rendered. */
   call(): PreparedCall {
     const { step } = this.entry;
-    const revision = this.broadcast?.revision;
-    if (this.prepared?.step !== step || this.prepared.revision !== revision) {
+    const content = this.broadcast?.content;
+    if (this.prepared?.step !== step || this.prepared.content !== content) {
       const { method, params } = this.render(step);
       const call = { method, params, weight: weightOf({ method, params }), files: filesOf(params) };
-      this.prepared = { step, revision, call };
+      this.prepared = { step, content, call };
     }
     return this.prepared.call;
   }

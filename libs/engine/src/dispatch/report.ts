@@ -25,15 +25,16 @@ export function report(sender: Sender, delivery: Delivery): Promise<boolean> {
     entry,
   );
   const topic = isMessage ? topics.receipts : topics.broadcastReceipts;
-  const publishBoth = async (trace: Trace): Promise<void> => {
-    if (entry.status === 'failed') {
-      const letter = letterOf(delivery, entry, entry.untilMs || runtime.clock.nowMs());
-      const value = describeLetter(letter, bot.name);
-      await publish(runtime.log, topics.deadLetters, chatId, value, trace);
-    }
-    if (sender.callsTelegram) await publish(runtime.log, topic, chatId, receipt, trace);
+  // Made now, so that the delivery need not stay in memory while the log is written.
+  const { trace } = delivery;
+  const letter =
+    entry.status === 'failed' &&
+    describeLetter(letterOf(delivery, entry, entry.untilMs || runtime.clock.nowMs()), bot.name);
+  const publishBoth = async (own: Trace): Promise<void> => {
+    if (letter) await publish(runtime.log, topics.deadLetters, chatId, letter, own);
+    if (sender.callsTelegram) await publish(runtime.log, topic, chatId, receipt, own);
   };
   return sender.life.persist('publish a receipt', () =>
-    runtime.observer.reporting(receipt, delivery.trace, publishBoth),
+    runtime.observer.reporting(receipt, trace, publishBoth),
   );
 }

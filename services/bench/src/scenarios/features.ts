@@ -5,30 +5,26 @@ import type { Client } from '@floodgate/client';
 import { FLOODGATE_BIN, run } from '@floodgate/test-stack';
 import { compare, type Contender, type Figures, type Scenario } from '../compare.ts';
 import { type Backend, BACKENDS, type Rig } from '../rig.ts';
+import { peopleCsv } from '../people.ts';
 import { deploy } from '../senders/floodgate.ts';
-import { batchesOf, chatsOf, TEXT } from '../senders/sender.ts';
+import { batchesOf, TEXT } from '../senders/sender.ts';
 import { LIFTED, Telegram } from '../telegram.ts';
 import { medianMs, seconds } from '../timed.ts';
 
 const TEMPLATE = `<b>Hi {{ name | default: 'there' }}</b>, your {{ city }} shop says: ${TEXT}`;
 
-const people = (count: number): string =>
-  [
-    'chat_id,name,city',
-    ...chatsOf({ from: 7e9, count }).map((chat) => `${chat},Ana <${chat % 97}>,"Київ, центр"`),
-  ].join('\r\n');
-
 async function commandLine(rig: Rig): Promise<Figures> {
   const telegram = await Telegram.start(rig, LIFTED);
   const { env } = await deploy(rig, 'embedded', { apiRoot: telegram.url, bots: [1] });
   const floodgate = (...args: string[]) => run(process.execPath, [FLOODGATE_BIN, ...args], { env });
-  const file = join(await rig.folder(), 'people.csv');
+  const folder = await rig.folder();
   const figures: Figures = {
     '--help, ms': await medianMs(() => floodgate('--help')),
     'bots, ms': await medianMs(() => floodgate('bots')),
   };
   for (const count of [100, rig.scaled(100_000)]) {
-    await writeFile(file, people(count));
+    const file = join(folder, `people-${count}.csv`);
+    await writeFile(file, peopleCsv(count));
     await telegram.control('reset', {});
     const startedAtMs = Date.now();
     await floodgate('broadcast', file, '--text', TEMPLATE, '--parse-mode', 'HTML', '--yes');
@@ -58,7 +54,7 @@ const throughApi = (backend: Backend, size: number): Contender => ({
     const telegram = await Telegram.start(rig, LIFTED);
     const { serve } = await deploy(rig, backend, { apiRoot: telegram.url, bots: [1] });
     const { client } = await serve();
-    const { id: audience } = await client.audiences.upload(people(count));
+    const { id: audience } = await client.audiences.upload(peopleCsv(count));
     const { id: photo } = await client.media.upload(Buffer.alloc(2e6, 'photo'), 'sale.jpg');
     const rateOf = async (method: string, params: object): Promise<number> => {
       await telegram.control('reset', {});
