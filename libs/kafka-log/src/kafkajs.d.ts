@@ -58,6 +58,15 @@ declare module 'kafkajs/src/protocol/requests/produce/v7/response.js' {
   export default response;
 }
 
+declare module 'kafkajs/src/protocol/requests/fetch/v11/request.js' {
+  export default function fetchRequest(fields: object): { apiName: string };
+}
+
+declare module 'kafkajs/src/protocol/requests/fetch/v11/response.js' {
+  const response: object;
+  export default response;
+}
+
 declare module 'kafkajs/src/protocol/error.js' {
   const errors: { createErrorFromCode(code: number): import('kafkajs').KafkaJSProtocolError };
   export default errors;

@@ -4,6 +4,7 @@ import Batch from 'kafkajs/src/consumer/batch.js';
 import { Channels } from './channel.ts';
 import type { Cluster } from './cluster.ts';
 import { errorOf } from './errors.ts';
+import { FetchSession } from './fetch-session.ts';
 import { Outage } from './outage.ts';
 import { byTopic, groupBy } from './partitions.ts';
 import { toStoredRecord } from './records.ts';
@@ -12,13 +13,13 @@ import type { Fetched } from './wire.ts';
 
 /** A broker answers as soon as it has a record, so this wait sets idle cost and not latency. */
 const LONG_POLL_MS = 500;
-/** After a poll that found nothing. Each one names every partition, and there may be thousands. */
+/** After a poll that found nothing. */
 const IDLE_POLL_MS = 5000;
 const REPLY_WITHIN_MS = 4500;
 const SHORT_POLL_MS = 10;
-/** Small, since an urgent record is decoded together with whatever shares its reply. */
-const PARTITION_BYTES = 64 * 1024;
-const REPLY_BYTES = 1024 * 1024;
+/** A broker visits every partition of each poll, so polls of many are further apart. */
+const PARTITIONS_PER_MS = 100;
+const MAX_REST_MS = 20;
 const OFFSET_OUT_OF_RANGE = 1;
 const EARLIEST = -2;
 
@@ -35,7 +36,8 @@ interface Poller {
   readonly channels: Channels;
   readonly waitMs: number;
   /** By broker, the offsets that its open fetch asked for. */
-  readonly open: Map<string, Map<Cursor, number>>;
+  readonly open: Map<string, Map<Partition, number>>;
+  readonly sessions: Map<string, FetchSession>;
 }
 
 /**
@@ -65,8 +67,14 @@ export class Reader {
     this.#deliver = deliver;
     const { options } = cluster;
     this.#outage = new Outage(options.logger, 'Reading from Kafka');
-    this.#long = { channels: new Channels(options), waitMs: LONG_POLL_MS, open: new Map() };
-    this.#short = { channels: new Channels(options), waitMs: SHORT_POLL_MS, open: new Map() };
+    const poller = (waitMs: number): Poller => ({
+      channels: new Channels(options),
+      waitMs,
+      open: new Map(),
+      sessions: new Map(),
+    });
+    this.#long = poller(LONG_POLL_MS);
+    this.#short = poller(SHORT_POLL_MS);
     for (const { topic, partition, offset } of positions) {
       const at = { topic, partition };
       const cursor = { at, offset: Math.max(offset, 0), paused: false, failures: 0 };
@@ -118,37 +126,37 @@ export class Reader {
       );
     }
     if (this.#short.open.has(leader)) return;
-    const uncovered = cursors.filter((cursor) => !covered.has(cursor));
+    const uncovered = cursors.filter(({ at }) => !covered.has(at));
     if (uncovered.length > 0) void this.#fetch(this.#short, leader, uncovered);
   }
 
-  async #fetch({ channels, waitMs, open }: Poller, leader: string, cursors: Cursor[]) {
-    const asked = new Map(cursors.map((cursor) => [cursor, cursor.offset]));
-    const topics = byTopic(
-      cursors.map(({ at, offset }) => ({ ...at, fetchOffset: offset, maxBytes: PARTITION_BYTES })),
-    );
+  async #fetch({ channels, waitMs, open, sessions }: Poller, leader: string, cursors: Cursor[]) {
+    const asked = new Map<Partition, number>();
+    for (const { at, offset } of cursors) asked.set(at, offset);
+    const session = sessions.get(leader) ?? new FetchSession();
+    sessions.set(leader, session);
     open.set(leader, asked);
     try {
-      const reply = await channels.call(
+      const responses = await channels.call(
         leader,
-        (broker) => broker.fetch({ maxWaitTime: waitMs, maxBytes: REPLY_BYTES, topics }),
+        (broker) => session.fetch(broker, asked, waitMs),
         waitMs + REPLY_WITHIN_MS,
       );
       this.#quiet.add(leader);
-      if (reply.errorCode !== 0) throw errorOf(reply.errorCode);
       let isBehind = false;
-      for (const { topicName: topic, partitions } of reply.responses) {
+      for (const { topicName: topic, partitions } of responses) {
         for (const fetched of partitions) {
           if (fetched.messages.length > 0) this.#quiet.delete(leader);
           const cursor = this.#cursors.get(partitionName({ topic, partition: fetched.partition }));
           // Polls may overlap. A reply counts only if it continues exactly where the cursor is.
-          if (!cursor || cursor.paused || cursor.offset !== asked.get(cursor)) continue;
+          if (!cursor || cursor.paused || cursor.offset !== asked.get(cursor.at)) continue;
           if (fetched.errorCode !== OFFSET_OUT_OF_RANGE) this.#take(cursor, fetched);
           else await this.#rewind(channels, leader, cursor);
           isBehind ||= cursor.offset < Number(fetched.highWatermark);
         }
       }
-      if (this.#gatherMs && !isBehind) await sleep(this.#gatherMs);
+      const restMs = this.#gatherMs ?? Math.min(MAX_REST_MS, cursors.length / PARTITIONS_PER_MS);
+      if (restMs >= 1 && !isBehind) await sleep(restMs);
     } catch (error) {
       for (const cursor of cursors) this.#retryLater(cursor, error);
     }

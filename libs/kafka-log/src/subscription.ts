@@ -16,7 +16,8 @@ const FAULT_DELAY_MS = 1000;
 
 interface Term {
   readonly owned: Set<string>;
-  readonly interest: string;
+  /** How many partitions its topics had. */
+  readonly partitions: number;
   readonly reader: Reader;
   readonly ending: AbortController;
 }
@@ -112,6 +113,14 @@ export class KafkaSubscription implements Subscription {
     );
   }
 
+  #countPartitions(): number {
+    let count = 0;
+    for (const topics of this.#subscriber.topicSets) {
+      for (const topic of topics) count += this.#cluster.partitionCount(topic);
+    }
+    return count;
+  }
+
   async #serve(interest: Interest, positions: Position[]) {
     const subscriber = this.#subscriber;
     const { logger } = this.#cluster.options;
@@ -124,7 +133,7 @@ export class KafkaSubscription implements Subscription {
     };
     const term: Term = {
       owned: new Set(positions.map(partitionName)),
-      interest: JSON.stringify(interest),
+      partitions: interest.flatMap(Object.values).reduce((sum, count) => sum + count, 0),
       ending: new AbortController(),
       reader: new Reader(this.#cluster, positions, subscriber.gatherMs, (from, records) => {
         try {
@@ -176,7 +185,7 @@ export class KafkaSubscription implements Subscription {
         if (isRebalance(error)) end();
       }
       // Partitions were added, and nobody reads them until they are assigned.
-      if (JSON.stringify(this.#interest()) !== term.interest) end();
+      if (this.#countPartitions() !== term.partitions) end();
     }
   }
 }

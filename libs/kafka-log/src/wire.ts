@@ -41,6 +41,11 @@ export interface Fetched extends Coded {
   messages: WireRecord[];
 }
 
+export interface FetchReply extends Coded {
+  sessionId: number;
+  responses: Replies<Fetched>;
+}
+
 export interface Produced {
   topics: Replies<object>;
 }
@@ -80,7 +85,7 @@ export interface Broker {
     maxWaitTime: number;
     maxBytes: number;
     topics: ByTopic<{ fetchOffset: number; maxBytes: number }>;
-  }): Promise<Coded & { responses: Replies<Fetched> }>;
+  }): Promise<FetchReply>;
   listOffsets(request: {
     topics: ByTopic<{ timestamp: number }>;
   }): Promise<{ responses: ByTopic<{ offset: string }> }>;

@@ -27,7 +27,23 @@ function resultOf(wire: Wire): StepResult {
 /** A script, because its key takes it to the one node of a cluster that holds the space. */
 const SCAN_SCRIPT = "return redis.call('SCAN', ARGV[1], 'MATCH', ARGV[2], 'COUNT', 2000)";
 
+const READ_SCRIPT = `#!lua flags=no-writes
+local values = {}
+for i, at in ipairs(cjson.decode(ARGV[2])) do
+  local key = ARGV[1] .. at[1]
+  if at[2] == '' then values[i] = redis.call('GET', key) or ''
+  else values[i] = redis.call('HGET', key, at[2]) or '' end
+end
+return cjson.encode(values)`;
+
+/**
+ * A cluster refuses a script with a missing key while the slot is moving. It would otherwise run on
+ * one of the two nodes, and see half of the space.
+ */
+const absentIn = (base: string): string => `${base}never-written`;
+
 interface Scripts {
+  readValues(window: string, absent: string, prefix: string, addresses: string): Promise<string>;
   applyBatch(window: string, absent: string, prefix: string, batch: string): Promise<string>;
 }
 
@@ -40,20 +56,19 @@ export class RedisStore implements Store {
     private readonly prefix: string,
   ) {
     redis.defineCommand('applyBatch', { numberOfKeys: 2, lua: APPLY_SCRIPT });
+    redis.defineCommand('readValues', { numberOfKeys: 2, lua: READ_SCRIPT });
   }
 
   async read(space: string, addresses: readonly Address[]): Promise<string[]> {
     const base = this.baseOf(space);
-    const pipeline = this.redis.multi();
-    for (const [key, field] of addresses) {
-      if (field === '') pipeline.get(base + key);
-      else pipeline.hget(base + key, field);
-    }
-    const replies = await reach(pipeline.exec());
-    return (replies ?? []).map(([error, value]) => {
-      if (error) throw unavailable(error);
-      return (value as string | null) ?? '';
-    });
+    const scripts = this.gathering();
+    return listOf(
+      JSON.parse(
+        await reach(
+          scripts.readValues(`${base}window`, absentIn(base), base, JSON.stringify(addresses)),
+        ),
+      ),
+    );
   }
 
   readMap(space: string, key: string): Promise<Record<string, string>> {
@@ -82,12 +97,9 @@ export class RedisStore implements Store {
   async apply(space: string, batch: Batch): Promise<BatchResult> {
     const base = this.baseOf(space);
     const sentAtMs = Date.now();
-    const scripts = this.redis as unknown as Scripts;
+    const scripts = this.gathering();
     const window = `${base}window${batch.pace?.window ?? ''}`;
-    // A cluster refuses a script with a missing key while the slot is moving. It would otherwise
-    // run on one of the two nodes, and see half of the space.
-    const absent = `${base}never-written`;
-    const text = await reach(scripts.applyBatch(window, absent, base, pack(batch)));
+    const text = await reach(scripts.applyBatch(window, absentIn(base), base, pack(batch)));
     const reply = JSON.parse(text) as Reply;
     // Redis read its clock between these two moments. Move ours only as far as that demands.
     const [least, most] = [reply.now - Date.now(), reply.now - sentAtMs];
@@ -99,6 +111,16 @@ export class RedisStore implements Store {
 
   async close(): Promise<void> {
     this.redis.disconnect();
+  }
+
+  /** What is sent in this task shares one write. A cluster has no one socket to hold back. */
+  private gathering(): Scripts {
+    const stream = 'stream' in this.redis ? this.redis.stream : undefined;
+    if (stream && !stream.writableCorked) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    return this.redis as unknown as Scripts;
   }
 
   /** The braces are a hash tag: in a cluster, all of one space lives on one shard. */

@@ -24,7 +24,7 @@ const MIN_PLACES = 4;
 
 /** The lane is topped up in batches, not one by one. */
 export const roomIn = (places: number, inLane: number): number =>
-  inLane > places * (7 / 8) ? 0 : places - Math.max(0, inLane);
+  inLane > places * (3 / 4) ? 0 : places - Math.max(0, inLane);
 
 /** Puts one broadcast's recipients into the bulk lane. */
 export class Releaser {
