@@ -12,7 +12,8 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   // What is not listed there is bundled: kafkajs, so that its patch reaches every install.
-  external: Object.keys(manifest.dependencies),
+  // zod is listed for its types only: loading its many files would slow every command.
+  external: Object.keys(manifest.dependencies).filter((name) => name !== 'zod'),
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

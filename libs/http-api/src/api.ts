@@ -40,6 +40,10 @@ export interface HttpOptions {
 
 const fingerprint = (text: string): Buffer => hash('sha256', text, 'buffer');
 
+function unused(): never {
+  throw new Error('Routes are described with zod');
+}
+
 async function readJson(_request: FastifyRequest, body: Buffer): Promise<unknown> {
   if (!isUtf8(body)) throw new InputError('body', 'is not UTF-8 text', 'Send JSON in UTF-8');
   checkJsonShape(body, 'body');
@@ -90,6 +94,8 @@ export function createHttpServer(options: HttpOptions): FastifyInstance {
     loggerInstance: logger,
     // A URL may hold a token.
     logController: new LogController({ disableRequestLogging: true }),
+    // No route has a JSON Schema, and loading the compilers for those would slow every start.
+    schemaController: { compilersFactory: { buildValidator: unused, buildSerializer: unused } },
     routerOptions: { maxParamLength: 2000, ignoreTrailingSlash: true },
     frameworkErrors: (error, _request, reply) => void sendError(error, reply),
   });

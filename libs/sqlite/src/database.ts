@@ -1,7 +1,8 @@
 import { closeSync, fdatasync, openSync, realpathSync } from 'node:fs';
 import { InputError, messageOf, UnavailableError } from '@floodgate/contracts';
 import type { Clock } from '@floodgate/engine';
-import Sqlite from 'better-sqlite3';
+import type Sqlite from 'better-sqlite3';
+import { isBusy, openLocked } from './lock.ts';
 
 const FORMAT_VERSION = 1;
 
@@ -64,12 +65,12 @@ export class Database {
     path: string,
     readonly clock: Clock,
   ) {
-    this.sql = new Sqlite(path, { timeout: 0 });
+    this.sql = openLocked(path);
     try {
       this.prepareFile(path);
     } catch (error) {
       this.sql.close();
-      if ((error as { code?: string }).code !== 'SQLITE_BUSY') throw error;
+      if (!isBusy(error)) throw error;
       throw new DatabaseInUseError(
         `Another Floodgate process owns ${path}. Stop it, or set another FLOODGATE_DATA_DIR.`,
       );
@@ -118,8 +119,6 @@ export class Database {
   }
 
   private prepareFile(path: string): void {
-    // The lock is held until the process ends, however it ends.
-    this.sql.pragma('locking_mode = EXCLUSIVE');
     this.sql.pragma('auto_vacuum = INCREMENTAL');
     this.sql.pragma('journal_mode = WAL');
     // A power cut must not take back a "sent", or the message would go out again unflagged.

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, createClient } from '@floodgate/client';
 import { type Config, type Environment, loadConfig } from '@floodgate/config';
 import { InputError } from '@floodgate/contracts';
-import { readAddress, readApiKey } from '@floodgate/server/data-folder';
+import { findOwner, readApiKey } from '@floodgate/server/data-folder';
 
 const OWNER_WAIT_MS = 45_000;
 
@@ -47,13 +47,13 @@ async function runEngine(config: Config): Promise<Link> {
 async function link(config: Config): Promise<Link> {
   if (config.serverUrl) return linkTo(config.serverUrl, config);
   for (const giveUpAtMs = Date.now() + OWNER_WAIT_MS; ; await sleep(100)) {
+    const url = !config.cluster && (await findOwner(config.dataDir));
+    if (url) return linkTo(url, config);
     try {
       return await runEngine(config);
     } catch (error) {
+      // An owner without an address is just starting or stopping.
       if ((error as Error).name !== 'DatabaseInUseError' || Date.now() > giveUpAtMs) throw error;
-      // No address means that the owner is just starting or stopping.
-      const url = readAddress(config.dataDir);
-      if (url) return linkTo(url, config);
     }
   }
 }

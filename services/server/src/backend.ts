@@ -1,8 +1,8 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import type { ClusterConfig, Config } from '@floodgate/config';
 import { InputError } from '@floodgate/contracts';
 import { type Logger, type Runtime, systemClock } from '@floodgate/engine';
+import { databaseFile } from './data-folder.ts';
 
 export type Backend = Pick<Runtime, 'log' | 'store' | 'clock' | 'alone'> & {
   close(): Promise<void>;
@@ -22,7 +22,7 @@ async function openEmbedded(dataDir: string): Promise<Backend> {
     );
   }
   const clock = systemClock();
-  const database = new Database(join(dataDir, 'floodgate.db'), clock);
+  const database = new Database(databaseFile(dataDir), clock);
   const [log, store] = [new SqliteLog(database), new SqliteStore(database)];
   const close = async (): Promise<void> => {
     await Promise.all([log.close(), store.close()]);

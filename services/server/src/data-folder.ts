@@ -4,6 +4,7 @@ import { join } from 'node:path';
 
 /* What the owner of a data folder leaves in it, so that commands can find their way to it. */
 
+export const databaseFile = (dataDir: string): string => join(dataDir, 'floodgate.db');
 const keyFile = (dataDir: string): string => join(dataDir, 'api-key');
 const addressFile = (dataDir: string): string => join(dataDir, 'server.json');
 
@@ -34,4 +35,11 @@ export const retract = (dataDir: string): void => rmSync(addressFile(dataDir), {
 export function readAddress(dataDir: string): string | undefined {
   if (!existsSync(addressFile(dataDir))) return undefined;
   return (JSON.parse(readFileSync(addressFile(dataDir), 'utf8')) as Address).url;
+}
+
+/** The address of the process that owns the folder. Finding it loads nothing of the engine. */
+export async function findOwner(dataDir: string): Promise<string | undefined> {
+  if (!existsSync(addressFile(dataDir))) return undefined;
+  const { isLocked } = await import('@floodgate/sqlite/lock');
+  return isLocked(databaseFile(dataDir)) ? readAddress(dataDir) : undefined;
 }

@@ -15,12 +15,12 @@ const TEMPLATE = `<b>Hi {{ name | default: 'there' }}</b>, your {{ city }} shop 
 
 async function commandLine(rig: Rig): Promise<Figures> {
   const telegram = await Telegram.start(rig, LIFTED);
-  const { env } = await deploy(rig, 'embedded', { apiRoot: telegram.url, bots: [1] });
+  const { env, serve } = await deploy(rig, 'embedded', { apiRoot: telegram.url, bots: [1] });
   const floodgate = (...args: string[]) => run(process.execPath, [FLOODGATE_BIN, ...args], { env });
   const folder = await rig.folder();
   const figures: Figures = {
     '--help, ms': await medianMs(() => floodgate('--help')),
-    'bots, ms': await medianMs(() => floodgate('bots')),
+    'bots, no server, ms': await medianMs(() => floodgate('bots')),
   };
   for (const count of [100, rig.scaled(100_000)]) {
     const file = join(folder, `people-${count}.csv`);
@@ -32,7 +32,8 @@ async function commandLine(rig: Rig): Promise<Figures> {
     figures[`first of ${count}, ms`] = firstAtMs - startedAtMs;
     figures[`all ${count}, s`] = (Date.now() - startedAtMs) / 1000;
   }
-  return figures;
+  await serve();
+  return { ...figures, 'bots, ms': await medianMs(() => floodgate('bots')) };
 }
 
 async function countDeadLetters(client: Client): Promise<number> {
@@ -82,7 +83,7 @@ const throughApi = (backend: Backend, size: number): Contender => ({
 
 export const features: Scenario = async (options) => {
   const cli: Contender = { name: 'embedded', kind: 'floodgate', run: commandLine };
-  await compare('The command line with no server, limits lifted', [cli], options);
+  await compare('The command line, limits lifted', [cli], options);
   await compare(
     'Over HTTP, limits lifted',
     BACKENDS.flatMap((backend) => [10_000, 100_000].map((size) => throughApi(backend, size))),
