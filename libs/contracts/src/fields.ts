@@ -20,7 +20,7 @@ export const idField = z
       .regex(/^(?!\.\.?$)[^\p{Cc}\p{Cs}]+$/u, ID_RULE),
   );
 
-export const timeField = z.iso
+const timeField = z.iso
   .datetime({
     offset: true,
     error: 'is not an RFC 3339 time. Write it with a zone, like 2030-01-31T09:00:00Z',

@@ -24,7 +24,7 @@ export function weightOf({ method, params }: Call): number {
   return 1;
 }
 
-export const spendsStars = ({ method, params }: Call): boolean =>
+const spendsStars = ({ method, params }: Call): boolean =>
   /^sendgift$/i.test(method) || /^(true|yes|1)$/i.test(String(params.allow_paid_broadcast).trim());
 
 /** Refuses what would spend the bot's Stars unasked. */

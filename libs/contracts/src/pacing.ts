@@ -22,7 +22,7 @@ const timeOfDay = z
 export const minuteOfDay = (time: string): number =>
   (parseInt(time, 10) * 60 + Number(time.slice(-2))) % 1440;
 
-export const quietHoursSchema = z
+const quietHoursSchema = z
   .strictObject({
     from: timeOfDay,
     to: timeOfDay,

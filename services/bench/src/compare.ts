@@ -43,7 +43,7 @@ export function printTable(title: string, rows: Record<string, Figures>): void {
   }
 }
 
-export function medians(runs: Figures[]): Figures {
+function medians(runs: Figures[]): Figures {
   const median = (column: string) =>
     percentile(
       runs.map((run) => run[column] ?? NaN),

@@ -15,8 +15,8 @@ import { type CallContext, discreet } from './transitions.ts';
 
 /** A call starts within this time of its admission, connecting included, or not at all. */
 const START_WITHIN_MS = 4000;
-/** Later than this, the process was frozen, and the window has given the slot to others. */
-const STALE_SLOT_MS = 250;
+/** So long after its slot, the window has moved on: when a call is begun, and once it has connected. */
+const STALE_MS = { begun: 250, connected: 1250 };
 /** Time to record the outcome, before a new owner takes the call to be in doubt. */
 const SETTLE_WITHIN_MS = 1000;
 const ROUTINE = new Set<Answer['kind']>(['sent', 'unreachable', 'withdrawn']);
@@ -139,21 +139,20 @@ export class Attempt implements AdmittedCall {
     renewal.catch(() => undefined);
   }
 
-  private mayStart(): boolean {
-    this.startedAtMs = this.sender.runtime.clock.nowMs();
-    return this.startedAtMs <= this.startByMs && this.sender.heldForMs() === 0;
-  }
-
-  /** Only once in a row, or a store that is always this slow would let nothing through. */
-  private wantsNewSlot({ atMs }: Grant): boolean {
-    const { delivery } = this;
-    const isStale = this.sender.callsTelegram && this.startedAtMs - atMs > STALE_SLOT_MS;
-    return (delivery.missedSlot = isStale && !delivery.missedSlot);
+  private mayStart({ atMs }: Grant, staleMs: number): boolean {
+    const { sender, delivery } = this;
+    this.startedAtMs = sender.runtime.clock.nowMs();
+    // Only once, or a store that is always this slow would let nothing through.
+    if (sender.callsTelegram && this.startedAtMs - atMs > staleMs && !delivery.missedSlot) {
+      delivery.missedSlot = true;
+      return false;
+    }
+    return this.startedAtMs <= this.startByMs && sender.heldForMs() === 0;
   }
 
   private send(grant: Grant, token: string): Promise<Answer> | Answer {
     const { sender, delivery, call } = this;
-    if (!this.mayStart() || this.wantsNewSlot(grant)) return { kind: 'withdrawn' };
+    if (!this.mayStart(grant, STALE_MS.begun)) return { kind: 'withdrawn' };
     const params = this.paid ? { ...call.params, allow_paid_broadcast: true } : call.params;
     const { store } = this.paid ? sender.paid : sender;
     return sender.destination.call({
@@ -164,8 +163,8 @@ export class Attempt implements AdmittedCall {
       attachments: this.attachments,
       renewLease: () => this.renewLease(),
       mayStart: () => {
-        const starts = this.mayStart();
-        if (isLate(grant, this.startedAtMs)) store.extraWeight += call.weight;
+        const starts = this.mayStart(grant, STALE_MS.connected);
+        if (starts && isLate(grant, this.startedAtMs)) store.extraWeight += call.weight;
         return starts;
       },
     });

@@ -48,7 +48,7 @@ export class Delivery {
   readonly targetClaim: Cell<Claim | undefined> | undefined;
   /** How often it has looked again at something that it waits for. */
   looks = 0;
-  /** Its last attempt was withdrawn, because its slot had long passed. */
+  /** An attempt was withdrawn, because its slot had long passed. */
   missedSlot = false;
   private prepared: { step: number; content: Content | undefined; call: PreparedCall } | undefined;
 

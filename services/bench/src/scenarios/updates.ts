@@ -34,9 +34,9 @@ async function taken(url: string, count: number): Promise<HandlerCounters> {
 type Variant = 'plain' | '10% twice' | 'killed';
 
 /**
- * On Kafka the forwarder is a process of its own, as in the chart, and yields the cores to intake,
- * as it would on another node. The kill there hits one of two replicas that have every role, for
- * good. The embedded server is started again.
+ * On Kafka, repeats go to two webhook replicas, and their forwarder yields the cores as it would on
+ * another node. Otherwise each process has every role. The kill hits one of two replicas for good;
+ * the embedded server is started again.
  */
 const wave = (backend: Backend, variant: Variant): Contender => ({
   name: `${backend}, ${variant}`,
@@ -46,7 +46,7 @@ const wave = (backend: Backend, variant: Variant): Contender => ({
     const handler = await rig.script(HANDLER, { rate: HANDLER_RATE }, false);
     const { serve } = await deploy(rig, backend, handler);
     const replicas = backend === 'Kafka' && variant !== 'plain' ? 2 : 1;
-    const roles = backend === 'Kafka' && variant !== 'killed' ? ['webhook'] : undefined;
+    const roles = backend === 'Kafka' && variant === '10% twice' ? ['webhook'] : undefined;
     const servers = await Promise.all(Array.from({ length: replicas }, () => serve(roles)));
     if (roles) await serve(['forwarder'], ['nice']);
     const urls = servers.map(({ url }) => url);

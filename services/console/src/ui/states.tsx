@@ -34,7 +34,7 @@ export function Failure({ error, children }: { error: unknown; children?: Compon
   );
 }
 
-export const Skeleton = () => <div class="skeleton" role="progressbar" aria-label="Loading" />;
+const Skeleton = () => <div class="skeleton" role="progressbar" aria-label="Loading" />;
 
 /** A query's answer, or why there is none. What was known before an outage stays, dimmed. */
 export function Loaded<T>(props: { query: Query<T>; children(data: T): ComponentChildren }) {
