@@ -108,11 +108,7 @@ class ParamsCompiler {
 const columnsAmong = (names: string[]): string[] =>
   [...new Set(names)].filter((name) => name !== 'chat_id');
 
-/** `fieldOf` names a step's params in errors: by default `params`, or `messages[1].params`. */
-export function compileContent(
-  messages: readonly Call[],
-  fieldOf = (step: number): string => paramsPath(step, messages.length),
-): Content {
+export function compileContent(messages: readonly Call[]): Content {
   const compiler = new ParamsCompiler();
   const compile = (given: Params, field: string): Part<Params> => {
     const params = { ...given };
@@ -120,7 +116,7 @@ export function compileContent(
     return compiler.object(params, field);
   };
   const steps = messages.map((message, step): Part<Params> => {
-    const usual = compile(message.params, fieldOf(step));
+    const usual = compile(message.params, paramsPath(step, messages.length));
     const by = message.variant_by;
     if (!by) return usual;
     compiler.templates.push({ used: [by], required: [by] });

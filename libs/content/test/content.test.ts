@@ -167,6 +167,5 @@ describe('compiling', () => {
   it('names the step at fault', () => {
     const messages = ['fine', '{{'].map((text) => ({ method: 'sendMessage', params: { text } }));
     expect(() => compileContent(messages)).toThrow(/^messages\[1\]\.params\.text: /);
-    expect(() => compileContent(messages, (step) => `s${step}`)).toThrow(/^s1\.text: /);
   });
 });

@@ -4,7 +4,7 @@ import { deadLetterSchema } from './receipt.ts';
 
 export const deadLetterFilterSchema = z.strictObject({
   bot: z.string().optional(),
-  broadcast_id: z.string().optional(),
+  broadcast_id: z.string().min(1).optional(),
   reason: z.string().min(1).optional().describe('Part of the reason, in any letter case.'),
   cause: z.string().min(1).optional().describe('A `cause` from the list of causes.'),
 });

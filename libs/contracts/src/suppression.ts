@@ -17,8 +17,6 @@ export const suppressionSchema = z.strictObject({
   chat_ids: optional(recipientsField),
 });
 
-export type SuppressionInput = z.input<typeof suppressionSchema>;
-
 export const suppressionFilterSchema = z.strictObject({
   bot: z.string().optional(),
   reason: z.enum(SUPPRESSION_REASONS).optional(),

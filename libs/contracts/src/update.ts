@@ -75,4 +75,3 @@ export const webhookStatusSchema = output(
 
 export interface WebhookStatus extends z.output<typeof webhookStatusSchema> {}
 export type WebhookInfo = WebhookStatus['telegram'];
-export type ForwardingStatus = NonNullable<WebhookStatus['handler']>;

@@ -1,3 +1,4 @@
+import { messageOf } from '@floodgate/contracts';
 import type { Observer } from './observe/observer.ts';
 import type { Clock } from './ports/clock.ts';
 import type { HandlerTransport } from './ports/handler.ts';
@@ -75,3 +76,13 @@ export const randomToken = ({ random }: Runtime): string =>
   Math.floor(random() * 36 ** 8)
     .toString(36)
     .padStart(8, '0');
+
+/** The bot's token as it is now, or the known one if it cannot be read. */
+export function rereadToken({ logger }: Runtime, bot: BotSettings, known: string): string {
+  try {
+    return bot.readToken();
+  } catch (error) {
+    logger.debug({ cause: messageOf(error) }, 'cannot read the token anew');
+    return known;
+  }
+}

@@ -1,6 +1,6 @@
 import { PRIORITIES, type Priority, publicTopics } from '@floodgate/contracts';
 import type { TopicSpec } from './ports/log.ts';
-import { type EngineSettings, updatesSpace } from './runtime.ts';
+import { type BotSettings, type EngineSettings, updatesSpace } from './runtime.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -45,6 +45,11 @@ export class Topics {
     return { urgent: `${base}.urgent`, normal: `${base}.normal`, bulk: `${base}.bulk` };
   }
 
+  updateLanes(bot: BotSettings): string[] {
+    const lanes = this.lanes(updatesSpace(bot));
+    return bot.handler ? UPDATE_PRIORITIES.map((priority) => lanes[priority]) : [];
+  }
+
   group(role: string): string {
     return `${this.settings.prefix}.${role}`;
   }
@@ -52,9 +57,7 @@ export class Topics {
   specs(): TopicSpec[] {
     const { bots, partitions, deadLetterRetentionMs } = this.settings;
     const lanes = bots.flatMap(({ id }) => PRIORITIES.map((priority) => this.lanes(id)[priority]));
-    for (const bot of bots.filter(({ handler }) => handler)) {
-      lanes.push(...UPDATE_PRIORITIES.map((priority) => this.lanes(updatesSpace(bot))[priority]));
-    }
+    lanes.push(...bots.flatMap((bot) => this.updateLanes(bot)));
     return [
       ...[this.commands, this.urgentCommands, ...lanes].map((name) => ({ name, partitions })),
       ...this.tiers.map(({ topic }) => ({ name: topic, partitions: 1, retentionMs: DAY_MS })),

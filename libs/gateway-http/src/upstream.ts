@@ -23,7 +23,7 @@ const REQUEST_HEADERS =
 const HOP_HEADERS =
   /^(connection|keep-alive|transfer-encoding|upgrade|trailer|alt-svc|strict-transport-security)$/;
 const NEVER_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|ERR_SSL_WRONG_VERSION/;
+  /^(ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|ERR_SSL_WRONG_VERSION/;
 /** Far more than a hundred updates. A wrong API root may serve anything. */
 const MAX_ANSWER_BYTES = 64 * 2 ** 20;
 
@@ -40,9 +40,10 @@ const headersOf = ({ headers }: Dispatcher.ResponseData, route: Route) =>
 
 /** Errors can quote the URL, which holds the token, so only their codes are passed on. */
 function failure(error: unknown): Relayed {
-  const { code } = error as { code?: unknown };
+  const { code, syscall } = error as { code?: unknown; syscall?: unknown };
   const cause = typeof code === 'string' ? code : 'network error';
-  if (NEVER_CONNECTED.test(cause)) {
+  // Node reports a failure to connect to each of several addresses as one aggregate.
+  if (syscall === 'connect' || error instanceof AggregateError || NEVER_CONNECTED.test(cause)) {
     const text = `Bad Gateway: Telegram cannot be reached (${cause}); the call was not sent`;
     return { kind: 'unsent', cause, ...new Refusal(502, text).toAnswer() };
   }

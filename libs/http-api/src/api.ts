@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { hash, timingSafeEqual } from 'node:crypto';
 import { checkJsonShape, type Endpoints, InputError, parseJson } from '@floodgate/contracts';
 import type { Engine } from '@floodgate/engine';
@@ -10,6 +9,7 @@ import Fastify, {
   LogController,
   type onRequestHookHandler,
 } from 'fastify';
+import { textOf } from './body-text.ts';
 import { consoleRoutes } from './console.ts';
 import { sendError, sendProblem } from './problems.ts';
 import { audienceRoutes, audienceUploadRoutes } from './routes/audiences.ts';
@@ -45,9 +45,9 @@ function unused(): never {
 }
 
 async function readJson(_request: FastifyRequest, body: Buffer): Promise<unknown> {
-  if (!isUtf8(body)) throw new InputError('body', 'is not UTF-8 text', 'Send JSON in UTF-8');
+  const text = textOf(body);
   checkJsonShape(body, 'body');
-  return body.length === 0 ? undefined : parseJson(body.toString(), 'body');
+  return body.length === 0 ? undefined : parseJson(text, 'body');
 }
 
 function requireKey(key: string, variable: string): onRequestHookHandler {

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, RequestListener, Server, ServerResponse } from 'node:http';
 import {
@@ -9,6 +8,7 @@ import {
   updateSchema,
 } from '@floodgate/contracts';
 import { type Logger, traceOf, type WebhookRoute } from '@floodgate/engine';
+import { textOf } from './body-text.ts';
 import { problemOf } from './problems.ts';
 
 const SECRET_HEADER = 'x-telegram-bot-api-secret-token';
@@ -80,13 +80,12 @@ export function mountWebhooks(server: Server, all: WebhookRoute[], logger: Logge
       if (size > UPDATE_BYTES) return;
       const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
       try {
-        if (!isUtf8(body)) throw new InputError('body', 'is not UTF-8 text', 'Send JSON in UTF-8');
         const done = (error?: unknown): void => {
           if (error) fail(response, error);
           // A connection that is never idle would keep a stopping server open.
           else response.writeHead(200, server.listening ? EMPTY : LAST).end();
         };
-        intake.accept(body.toString(), done, traceOf(request.headers));
+        intake.accept(textOf(body), done, traceOf(request.headers));
       } catch (error) {
         fail(response, error);
       }

@@ -18,7 +18,7 @@ const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
  * Each partition's answer is judged alone, so one that fails neither loses nor repeats the others.
  */
 export class Producer {
-  /** Topics whose records wait a moment for company. No message waits for them. */
+  /** Topics whose records wait a moment for company. */
   readonly unhurried = new Set<string>();
   readonly #cluster: Cluster;
   readonly #channels: Channels;

@@ -49,7 +49,6 @@ export const faultSchema = z.strictObject({
 });
 
 export type Fault = z.infer<typeof faultSchema>;
-export type FaultMatch = z.infer<typeof matchSchema>;
 export type FaultEffect = z.infer<typeof effectSchema>;
 
 interface Target {

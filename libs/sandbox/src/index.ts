@@ -1,4 +1,4 @@
-export type { Fault, FaultEffect, FaultMatch } from './faults.ts';
+export type { Fault, FaultEffect } from './faults.ts';
 export { startSandbox, type Sandbox, type SandboxOptions } from './http/server.ts';
 export type { Inbox, Update, Webhook } from './inbox.ts';
 export type { Entity } from './markup/formatted.ts';

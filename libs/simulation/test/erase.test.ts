@@ -71,3 +71,14 @@ describe('erasure while the log is down', () => {
     expect(world.receipts).toMatchObject([{ id: 'later', status: 'cancelled', chat_id: null }]);
   });
 });
+
+it('erases a rejected command in which the id follows a tab', async () => {
+  const { world, erase } = await setup();
+  const letters = async () =>
+    (await world.call((engine) => engine.deadLetters.list({}, 10))).dead_letters;
+  world.produce('1', '{"chat_id":\t7000000001');
+  await world.advance(1000);
+  expect(await letters()).toHaveLength(1);
+  await erase(7_000_000_001);
+  expect(await letters()).toEqual([]);
+});

@@ -16,9 +16,10 @@ it('a replica that freezes at any step spends no slot that has long passed', asy
   }
 });
 
-it('a store that is always slow still lets messages through', async () => {
+it('a store that is always slow still lets an album through, though it is parked meanwhile', async () => {
   const { world, submit, receipt } = await setupWorld();
   world.store.network.roundTripMs = 1500;
-  await submit(say(7, 'late'));
-  expect(await receipt('late', 30_000)).toMatchObject({ status: 'sent', attempts: 1 });
+  const media = chats(10).map((id) => ({ type: 'photo', media: `https://cdn.test/${id}.jpg` }));
+  await submit({ id: 'late', chat_id: 7, method: 'sendMediaGroup', params: { media } });
+  expect(await receipt('late', 120_000)).toMatchObject({ status: 'sent', attempts: 1 });
 });

@@ -1,3 +1,3 @@
-export { Alerter, type AlertSettings } from './alerter.ts';
+export { Alerter } from './alerter.ts';
 export { Metrics } from './metrics.ts';
 export { startTracing, type Tracing } from './tracing.ts';

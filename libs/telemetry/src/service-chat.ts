@@ -1,4 +1,4 @@
-import type { ChatId } from '@floodgate/contracts';
+import { type ChatId, messageOf } from '@floodgate/contracts';
 import { askTelegram, type Runtime } from '@floodgate/engine';
 
 const TIMEOUT_MS = 10_000;
@@ -25,8 +25,14 @@ export class ServiceChat {
     const call = { method: 'sendMessage', params: { chat_id: this.chatId, text } };
     let waitMs = Math.min(MAX_RETRY_MS, RETRY_MS * 2 ** this.failures++);
     const senders = this.token ? [{ readToken: () => this.token as string }] : settings.bots;
+    // A token's file may have become unreadable.
+    const ask = async (sender: (typeof senders)[number]) =>
+      askTelegram(transport, sender.readToken(), call, TIMEOUT_MS);
     for (const sender of senders.slice(0, STAND_INS)) {
-      const answer = await askTelegram(transport, sender.readToken(), call, TIMEOUT_MS);
+      const answer = await ask(sender).catch((error: unknown) => ({
+        kind: 'unauthorized' as const,
+        reason: messageOf(error),
+      }));
       if (answer.kind === 'sent') {
         this.failures = 0;
         return true;

@@ -51,6 +51,24 @@ describe('the service chat', () => {
     expect(alerts()).toEqual([raised('Bot bot1 is parked.*BotFather'), over('Bot bot1 is parked')]);
   });
 
+  it('hears from another bot when the first has an unreadable token', async () => {
+    let isGone = false;
+    const readToken = () => {
+      if (isGone) throw new Error('ENOENT');
+      return tokenOf(1);
+    };
+    const { world, submit, alerts } = await setupWatched({
+      bots: [{ readToken }, {}],
+      alerts: {},
+      telegram: { revokedTokens: [tokenOf(1)] },
+    });
+    isGone = true;
+    await submit(say(1, 'a', { bot: 'bot1' }));
+    await world.advance(3 * MINUTE);
+
+    expect(alerts()).toEqual([raised('Bot bot1 is parked')]);
+  });
+
   it('hears of a surge of 429s and of dead letters', async () => {
     const { world, telegram, submit, alerts } = await setupWatched({ replicas: 3, bots: [{}] });
     await submit(many(12, { text: '<', parse_mode: 'HTML' }));

@@ -66,3 +66,11 @@ describe('a campaign from the command line, with no server', () => {
     expect((await attempt('--max-stars', '3')).stderr).toContain('allow_paid');
   });
 });
+
+it.each([
+  [['broadcasts', 'edit', 'news', '--text', 'new', '--message', '1.5'], /whole number/],
+  [['broadcast', 'list.csv', '--text', 'hi', '--rate', 'Infinity'], /number above 0/],
+])('refuses %j', async (args, remedy) => {
+  const { run } = await setupCli();
+  expect(await run(args)).toMatchObject({ code: 1, stderr: expect.stringMatching(remedy) });
+});

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort } from '@floodgate/test-stack';
-import { describe, expect, it } from 'vitest';
+import { freePort, makeCertificates } from '@floodgate/test-stack';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { eventually, TOKEN } from '../../server/test/harness.ts';
 import { setupCli } from './run-cli.ts';
 
@@ -46,6 +46,14 @@ describe('floodgate doctor', () => {
 });
 
 describe('floodgate topics', () => {
+  it('works beside the settings of a Redis with TLS', async () => {
+    const { json } = await setupCli();
+    const { ca, remove } = await makeCertificates();
+    onTestFinished(remove);
+    const { topics } = await json(['topics'], { REDIS_URL: 'rediss://cache', REDIS_SSL_CA: ca });
+    expect(topics.length).toBeGreaterThan(5);
+  });
+
   it('prints commands that carry the plan, with no broker', async () => {
     const { run, json, file, folder } = await setupCli();
     const env = { FLOODGATE_PREFIX: 'tg', FLOODGATE_PARTITIONS: '12' };

@@ -146,7 +146,7 @@ export class Broadcasts {
     const branches = [];
     for (const one of allotments) {
       const sample = await readChunk(store, one.audienceId, 0);
-      checkContent(one.bot, request.messages, audience.columns, sample);
+      checkContent(one.bot, request.messages, one.audience.columns, sample);
       branches.push({ ...one, pacing: await pacingFor(directory.runtime, request, one, everyone) });
     }
     return { request, audienceId, audience, branches };
@@ -182,7 +182,8 @@ export class Broadcasts {
         return members.map((member) => ({ bot, member }));
       }),
     );
-    const waiting = (await waitlist.all()).filter(({ bot }) => bot === (botName ?? bot));
+    const names = directory.bots(botName).map(({ name }) => name);
+    const waiting = (await waitlist.all()).filter(({ bot }) => names.includes(bot));
     const statuses = await Promise.all(waiting.map((one) => waitlist.status(one)));
     const listed = new Set<string>();
     for (const { bot, member } of lists.flat().sort((a, b) => (a.member < b.member ? 1 : -1))) {

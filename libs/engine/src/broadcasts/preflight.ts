@@ -34,9 +34,10 @@ export function checkVariables(content: Content, messages: Call[], columns: stri
   const unknown = content.requiredVariables.find((name) => !columns.includes(name));
   if (unknown === undefined) return;
   const picks = messages.some(({ variant_by }) => variant_by === unknown);
+  const holder = messages.length > 1 ? 'messages' : 'params';
   const known = `Use one of: ${['chat_id', ...columns.slice(0, 30)].join(', ')}`;
   throw new InputError(
-    picks ? 'variant_by' : paramsPath(0, messages.length),
+    picks ? 'variant_by' : holder,
     `uses ${picks ? `the column ${unknown}` : `{{ ${unknown} }}`}, which the audience does not have`,
     picks ? known : `${known}; or add | default: '…'`,
   );

@@ -36,7 +36,10 @@ export class Waitlist {
   }
 
   async find(id: string, bot: string | undefined): Promise<Waiting | undefined> {
-    return (await this.all()).find((one) => one.id === id && one.bot === (bot ?? one.bot));
+    const named = (await this.all()).filter((one) => one.id === id);
+    return this.directory.findOne('broadcast', bot, async ({ name }) =>
+      named.find((one) => one.bot === name),
+    );
   }
 
   async add(waiting: Waiting): Promise<void> {

@@ -79,6 +79,8 @@ export class Replay {
     await store.run(() => {
       const broadcast = control.value;
       if (broadcast?.nonce !== nonce || broadcast.remainder) return undefined;
+      if ((broadcast.expiresAtMs ?? Infinity) <= this.directory.runtime.clock.nowMs())
+        return undefined;
       if (entry.value.status !== 'failed' || entry.value.run > run) return undefined;
       const writes = reopen(id, index, entry);
       writes.push(['insert', keys.activeBroadcasts, id]);

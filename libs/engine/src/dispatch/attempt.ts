@@ -29,7 +29,7 @@ export class Attempt implements AdmittedCall {
   revision: number | undefined;
   step = 0;
   private readonly sender: Sender;
-  private startByMs = 0;
+  private plannedAtMs = 0;
   private startedAtMs = 0;
   private chatWasIdle = true;
 
@@ -102,7 +102,7 @@ export class Attempt implements AdmittedCall {
     const { chat, lane } = queue;
     const nowMs = runtime.clock.nowMs();
     this.call = delivery.call();
-    this.startByMs = nowMs + START_WITHIN_MS;
+    this.plannedAtMs = nowMs;
     this.chatWasIdle = chat.value.clearAtMs === undefined;
     const untilMs = this.leaseEndMs(nowMs);
     const movedTo = chat.value.movedTo ?? 0;
@@ -139,20 +139,22 @@ export class Attempt implements AdmittedCall {
     renewal.catch(() => undefined);
   }
 
-  private mayStart({ atMs }: Grant, staleMs: number): boolean {
-    const { sender, delivery } = this;
+  private mayStart({ atMs }: Grant, stage: keyof typeof STALE_MS): boolean {
+    const { sender } = this;
     this.startedAtMs = sender.runtime.clock.nowMs();
-    // Only once, or a store that is always this slow would let nothing through.
-    if (sender.callsTelegram && this.startedAtMs - atMs > staleMs && !delivery.missedSlot) {
-      delivery.missedSlot = true;
+    if (!sender.callsTelegram || this.startedAtMs - atMs <= STALE_MS[stage]) {
+      if (stage === 'connected') sender.staleSinceMs = Infinity;
+    } else if (this.plannedAtMs < sender.staleSinceMs) {
+      // Later ones go anyway, or a store that is always this slow would let nothing through.
+      sender.staleSinceMs = Math.min(sender.staleSinceMs, this.startedAtMs);
       return false;
     }
-    return this.startedAtMs <= this.startByMs && sender.heldForMs() === 0;
+    return this.startedAtMs <= this.plannedAtMs + START_WITHIN_MS && sender.heldForMs() === 0;
   }
 
   private send(grant: Grant, token: string): Promise<Answer> | Answer {
     const { sender, delivery, call } = this;
-    if (!this.mayStart(grant, STALE_MS.begun)) return { kind: 'withdrawn' };
+    if (!this.mayStart(grant, 'begun')) return { kind: 'withdrawn' };
     const params = this.paid ? { ...call.params, allow_paid_broadcast: true } : call.params;
     const { store } = this.paid ? sender.paid : sender;
     return sender.destination.call({
@@ -163,7 +165,7 @@ export class Attempt implements AdmittedCall {
       attachments: this.attachments,
       renewLease: () => this.renewLease(),
       mayStart: () => {
-        const starts = this.mayStart(grant, STALE_MS.connected);
+        const starts = this.mayStart(grant, 'connected');
         if (starts && isLate(grant, this.startedAtMs)) store.extraWeight += call.weight;
         return starts;
       },

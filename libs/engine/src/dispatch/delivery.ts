@@ -48,8 +48,6 @@ export class Delivery {
   readonly targetClaim: Cell<Claim | undefined> | undefined;
   /** How often it has looked again at something that it waits for. */
   looks = 0;
-  /** An attempt was withdrawn, because its slot had long passed. */
-  missedSlot = false;
   private prepared: { step: number; content: Content | undefined; call: PreparedCall } | undefined;
 
   constructor(

@@ -1,5 +1,4 @@
-import { messageOf } from '@floodgate/contracts';
-import type { BotSettings, Runtime } from '../runtime.ts';
+import { type BotSettings, rereadToken, type Runtime } from '../runtime.ts';
 import { type Trouble, troubleCell } from '../state/bot-control.ts';
 import type { Transactor } from '../state/transactor.ts';
 import { Lifetime } from '../waiting.ts';
@@ -102,11 +101,7 @@ export class Health {
 
   private rotate(): boolean {
     const before = this.token;
-    try {
-      this.token = this.bot.readToken();
-    } catch (error) {
-      this.runtime.logger.debug({ cause: messageOf(error) }, 'cannot read the token anew');
-    }
+    this.token = rereadToken(this.runtime, this.bot, before);
     return this.token !== before;
   }
 

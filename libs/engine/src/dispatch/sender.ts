@@ -38,6 +38,8 @@ export class Sender implements Budget {
   readonly paid: PaidBudget;
   readonly admitters: Record<Priority | 'paid', Admitter>;
   readonly lanes: Record<Priority, string>;
+  /** When a call was withdrawn because its slot had long passed, unless one was on time since. */
+  staleSinceMs = Infinity;
   /** Tells the planner, when it runs in this process, that the bulk lane has room. */
   onRecipientDone: (() => void) | undefined;
   private reportingLoss = false;

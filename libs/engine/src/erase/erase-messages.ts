@@ -16,6 +16,8 @@ import { countCorrection, tally } from '../state/tally.ts';
 import type { Plan } from '../state/transactor.ts';
 import { mentioning } from './mentions.ts';
 
+const AT_ONCE = 100;
+
 type Writes = NonNullable<Plan['writes']>;
 
 /** Removes what one space of one bot holds of a chat's messages, and cancels the unsent. */
@@ -37,9 +39,15 @@ export class MessageEraser {
   async run(): Promise<void> {
     const { directory, space, chat } = this;
     const prefix = keys.claim('');
+    const found = new Map<string, string>();
+    const erase = async (): Promise<void> => {
+      await Promise.all([...found].map(([id, raw]) => this.eraseMessage(id, raw)));
+      found.clear();
+    };
     for await (const { key, raw } of mentioning(directory.runtime, space, prefix, chat)) {
-      await this.eraseMessage(key.slice(prefix.length), raw);
+      if (found.set(key.slice(prefix.length), raw).size >= AT_ONCE) await erase();
     }
+    await erase();
     while (!(await this.eraseParked()));
   }
 

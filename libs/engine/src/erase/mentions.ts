@@ -2,10 +2,10 @@ import { type ChatId, ERASED_CHAT, type Recipient } from '@floodgate/contracts';
 import { valuesUnder } from '../pages.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** Finds the chat's id in a text, as a whole number or name. */
+/** Finds the chat's id in a text, as a whole number or name. In JSON it may follow `\n` or `\t`. */
 export const mentionOf = (chat: ChatId): RegExp =>
   typeof chat === 'number'
-    ? new RegExp(`(?<![\\w.-])${chat}(?!\\w)`)
+    ? new RegExp(`(?:(?<![\\w.-])|(?<=\\\\[nrt]))${chat}(?!\\w)`)
     : new RegExp(`${chat}(?!\\w)`, 'i');
 
 /** A row keeps its place, and the bot that it belongs to, so that counts still add up. */

@@ -1,6 +1,5 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { messageOf } from '@floodgate/contracts';
-import type { BotSettings, Runtime } from '../runtime.ts';
+import { type BotSettings, rereadToken, type Runtime } from '../runtime.ts';
 
 const TRUST_FOR_MS = 1000;
 
@@ -35,11 +34,7 @@ export class Token {
 
   private read(): void {
     this.readAtMs = this.runtime.clock.nowMs();
-    try {
-      this.value = this.bot.readToken();
-      this.expected = fingerprint(this.value);
-    } catch (error) {
-      this.runtime.logger.debug({ cause: messageOf(error) }, 'cannot read the token anew');
-    }
+    this.value = rereadToken(this.runtime, this.bot, this.value);
+    this.expected = fingerprint(this.value);
   }
 }

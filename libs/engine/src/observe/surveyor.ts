@@ -1,9 +1,7 @@
 import { type BotStatus, messageOf } from '@floodgate/contracts';
 import type { Bots } from '../bots.ts';
 import type { Directory } from '../directory.ts';
-import { type BotSettings, updatesSpace } from '../runtime.ts';
 import { SHARED_SPACE } from '../state/keys.ts';
-import { UPDATE_PRIORITIES } from '../topics.ts';
 import { within } from '../waiting.ts';
 import { LogBacklog, type WindowReport } from './log-backlog.ts';
 import { readStoreBacklog, type StoreBacklog } from './store-backlog.ts';
@@ -42,7 +40,7 @@ export class Surveyor {
   ) {
     const { runtime, topics } = directory;
     const lanes = runtime.settings.bots.flatMap(({ id }) => Object.values(topics.lanes(id)));
-    const updateLanes = runtime.settings.bots.flatMap((bot) => this.updateLanes(bot));
+    const updateLanes = runtime.settings.bots.flatMap((bot) => topics.updateLanes(bot));
     this.backlogs = [
       new LogBacklog(runtime.log, topics.group('sorter'), [topics.updates]),
       new LogBacklog(runtime.log, topics.group('forwarder'), updateLanes),
@@ -87,7 +85,7 @@ export class Surveyor {
       const { counts } = reading;
       if (backlog.updates) {
         const { parked, trouble } = backlog.updates;
-        const lanes = this.updateLanes(backlog.bot).map((topic) => this.queueOf(topic));
+        const lanes = topics.updateLanes(backlog.bot).map((topic) => this.queueOf(topic));
         survey.updates[id] = { ...merge([parked, ...lanes]), trouble };
       }
       // Parked messages wait for their time, unless nothing could send them anyway.
@@ -114,11 +112,6 @@ export class Surveyor {
       unreleased: unreleased.depth,
       counts,
     };
-  }
-
-  private updateLanes(bot: BotSettings): string[] {
-    const lanes = this.directory.topics.lanes(updatesSpace(bot));
-    return bot.handler ? UPDATE_PRIORITIES.map((priority) => lanes[priority]) : [];
   }
 
   private queueOf(topic: string): Queue {

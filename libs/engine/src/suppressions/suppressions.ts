@@ -14,6 +14,7 @@ import {
   validate,
 } from '@floodgate/contracts';
 import type { Directory } from '../directory.ts';
+import { textIn } from '../state/audience.ts';
 import { isOptOut, type Mark, markCell, markCodec, setMark, standing } from '../state/mark.ts';
 import { describeMark, exportSuppressions, listSuppressions } from './listing.ts';
 
@@ -56,14 +57,13 @@ export class Suppressions {
    * bot and reason, or a block that should lapse would become an opt-out from every bot.
    */
   async import(botName: string | undefined, rows: Recipient[]): Promise<number> {
-    const names: unknown[] = this.directory.bots(undefined).map(({ name }) => name);
-    const cell = (row: Recipient, column: string) => (typeof row === 'object' ? row[column] : '');
+    const names = this.directory.bots(undefined).map(({ name }) => name);
     const reasonOf = (row: Recipient) =>
-      SUPPRESSION_REASONS.find((reason) => reason === cell(row, 'reason')) ?? 'unsubscribed';
+      SUPPRESSION_REASONS.find((reason) => reason === textIn(row, 'reason')) ?? 'unsubscribed';
     let added = 0;
     for (const { id, name } of this.directory.bots(botName)) {
       const own = rows.filter(
-        (row) => cell(row, 'bot') === name || !names.includes(cell(row, 'bot')),
+        (row) => textIn(row, 'bot') === name || !names.includes(textIn(row, 'bot')),
       );
       for (const reason of SUPPRESSION_REASONS) {
         const chats = new Set(own.filter((row) => reasonOf(row) === reason).map(chatOf));

@@ -110,6 +110,7 @@ export class UpdateIntake {
           if (arrival.state === 'new' || arrival.state === 'theirs') arrival.done(error);
           if (arrival.state !== 'appending') this.pending.delete(arrival.id);
         }
+        if (this.pending.size > 0) this.wakeAfter(NEXT_STEP_MS);
       }
     }
     this.working = false;

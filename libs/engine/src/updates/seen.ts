@@ -71,6 +71,8 @@ export class SeenIds {
   private readonly writer: string;
   private readonly seats: number;
   private seat = 0;
+  /** Claims are judged as of then: one that seems over by the reply may have been renewed. */
+  private plannedAtMs = 0;
   private pages = new Map<number, Page>();
   private lastRead = { raw: '', stored: 0n };
 
@@ -91,6 +93,7 @@ export class SeenIds {
 
   /** `wishes` says what to write for each id. Ids that it only looks at are read anew. */
   plan(wishes: Iterable<{ id: number; wish: 'claim' | 'confirm' | 'look' }>): Plan | undefined {
+    this.plannedAtMs = Math.floor(this.runtime.clock.nowMs());
     const known = this.pages;
     this.pages = new Map();
     for (const { id, wish } of wishes) {
@@ -136,17 +139,16 @@ export class SeenIds {
   }
 
   private foreignClaims({ value }: Cell<Seat>): Claim[] {
-    const nowMs = this.runtime.clock.nowMs();
-    return value.claims.filter(({ writer, untilMs }) => writer !== this.writer && untilMs > nowMs);
+    const { writer, plannedAtMs } = this;
+    return value.claims.filter((claim) => claim.writer !== writer && claim.untilMs > plannedAtMs);
   }
 
   private write(page: Page): Change[] {
-    const { clock, alone } = this.runtime;
     const cell = this.seatIn(page);
     const stored = cell.value.stored | page.confirming;
     const claims = this.foreignClaims(cell);
-    if (page.claiming && !alone) {
-      const untilMs = Math.floor(clock.nowMs()) + CLAIM_MS;
+    if (page.claiming && !this.runtime.alone) {
+      const untilMs = this.plannedAtMs + CLAIM_MS;
       claims.push({ writer: this.writer, untilMs, ids: page.claiming });
     }
     const isBare = claims.length + cell.value.claims.length === 0;

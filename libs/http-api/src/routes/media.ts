@@ -1,7 +1,8 @@
-import { InputError, LIMITS, mediaQuerySchema, storedMediaSchema } from '@floodgate/contracts';
+import { LIMITS, mediaQuerySchema, storedMediaSchema } from '@floodgate/contracts';
 import type { Engine } from '@floodgate/engine';
 import type { FastifyInstance } from 'fastify';
 import { ANY_FILE, route } from './route.ts';
+import { badForm } from './uploaded-file.ts';
 
 /** Room for a form's own lines around the file. */
 const FORM_BYTES = 4096;
@@ -11,7 +12,7 @@ async function fileInForm(body: Buffer, type: string): Promise<File> {
   const form = await response.formData().catch(() => new FormData());
   const [file, ...others] = [...form.values()].filter((value) => typeof value !== 'string');
   if (file && others.length === 0) return file;
-  throw new InputError('body', 'is not a form with exactly one file', 'Send one file at a time');
+  throw badForm();
 }
 
 export function mediaRoutes(api: FastifyInstance, { media }: Engine): void {

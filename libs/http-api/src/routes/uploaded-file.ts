@@ -3,7 +3,7 @@ import { PassThrough, type Readable } from 'node:stream';
 import { Busboy } from '@fastify/busboy';
 import { InputError } from '@floodgate/contracts';
 
-const badForm = (): InputError =>
+export const badForm = (): InputError =>
   new InputError('body', 'is not a form with exactly one file', 'Send one file at a time');
 
 /** The body, or the one file in it if it is a form. It ends only once the whole form is sound. */

@@ -99,3 +99,45 @@ describe('a campaign over the commands topic', () => {
     expect(rejections()).toEqual([expect.stringMatching(reason)]);
   });
 });
+
+describe('with several bots', () => {
+  const bots = [{}, {}];
+
+  it('a waiting broadcast that two bots have must be named by its bot', async () => {
+    const { produce, status } = await setup({ bots });
+    await produce({ ...news, bot: 'bot1' }, { ...news, bot: 'bot2' });
+    await expect(status()).rejects.toThrow('Name the bot');
+  });
+
+  it('the list leaves out what waits for a bot that was removed', async () => {
+    const { world, produce, restart } = await setup({ bots });
+    await produce({ ...news, bot: 'bot1' }, { ...news, bot: 'bot2' });
+    world.settings.bots.pop();
+    await restart();
+    const listed = await world.call((engine) => engine.broadcasts.list(undefined, 10));
+    expect(listed).toMatchObject([{ bot: 'bot1' }]);
+  });
+
+  it("a variable that none of one bot's rows has is refused", async () => {
+    const { start } = await setup({ bots });
+    const recipients = [
+      { chat_id: 7, bot: 'bot1', name: 'Ana' },
+      { chat_id: 8, bot: 'bot2' },
+    ];
+    await expect(start({ recipients, params: { text: 'Hi {{ name }}' } })).rejects.toThrow(
+      'does not have',
+    );
+  });
+});
+
+it('a dead letter outlives a replay after its broadcast has expired', async () => {
+  const { world, telegram, start, ended, inMs } = await setup();
+  const effect = { kind: 'error', status: 400, description: 'Bad Request: ODD' };
+  telegram.addFault({ match: { chatId: 7 }, effect });
+  await start({ recipients: [7, 8], params, expires_at: inMs(MINUTE) });
+  await ended();
+  await world.advance(2 * MINUTE);
+  const summary = await world.call((engine) => engine.deadLetters.replayAll({}));
+  expect(summary).toMatchObject({ replayed: 0, skipped_count: 1 });
+  expect((await ended()).counts).toMatchObject({ sent: 1, failed: 1 });
+});

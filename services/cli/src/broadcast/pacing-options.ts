@@ -11,7 +11,7 @@ export interface PacingOptions {
 }
 
 export function readPositive(value: string): number {
-  if (Number(value) > 0) return Number(value);
+  if (Number(value) > 0 && Number.isFinite(Number(value))) return Number(value);
   throw new InvalidArgumentError('Write a number above 0.');
 }
 

@@ -10,9 +10,9 @@ import {
   type Receipt,
 } from '@floodgate/contracts';
 import { type FileOptions, uploadOf } from '../audience-file.ts';
-import { awaitReceipt, describeReceipt } from '../commands/send.ts';
 import { type CommonOptions, inSession } from '../operate.ts';
 import { number, plural, print, tell } from '../output.ts';
+import { awaitReceipt, describeReceipt } from '../receipts.ts';
 import type { Session } from '../session.ts';
 import { stopSignal } from '../signals.ts';
 import { type BroadcastContentOptions, contentOf } from './content.ts';
@@ -56,7 +56,8 @@ async function upload(
 async function confirm(preview: BroadcastPreview): Promise<void> {
   tell(describePreview(preview));
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const question = `Send to ${plural(preview.total - preview.suppressed, 'recipient')}? [y/N] `;
+  const reached = preview.total - preview.suppressed - preview.problem_count;
+  const question = `Send to ${plural(reached, 'recipient')}? [y/N] `;
   const answer = await terminal.question(question).catch(() => '');
   terminal.close();
   if (!/^y(es)?$/i.test(answer.trim())) throw new Error('Nothing was sent.');

@@ -1,11 +1,16 @@
 import type { Params, ReportQuery } from '@floodgate/contracts';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { describeBroadcast } from '../broadcast/describe.ts';
 import { mend, type MendOptions } from '../broadcast/mend.ts';
 import { readPositive } from '../broadcast/pacing-options.ts';
 import { addButton, buttonsOf, type ContentOptions, readParams } from '../content-options.ts';
 import { type CommonOptions, inSession, operate, withCommonOptions } from '../operate.ts';
 import { printStream, table } from '../output.ts';
+
+function readPosition(value: string): number {
+  if (/^[1-9]\d?$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Write a whole number, from 1.');
+}
 
 function addMending(group: Command): void {
   const add = (name: string, description: string): Command =>
@@ -17,7 +22,7 @@ function addMending(group: Command): void {
     .option('--parse-mode <mode>', 'HTML, MarkdownV2 or Markdown')
     .option('--button <label=url>', 'replaces the buttons; may be repeated', addButton)
     .option('--params <json>', "more of Telegram's own parameters; null removes one", readParams)
-    .option('--message <number>', 'which one, from 1, if each recipient gets several', readPositive)
+    .option('--message <number>', 'which one, from 1, if each recipient gets several', readPosition)
     .action((id: string, options: MendOptions & ContentOptions & { message?: number }) => {
       const { text, parseMode, button, message, bot } = options;
       const params: Params = {

@@ -1,39 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { MessageInput, Receipt } from '@floodgate/contracts';
+import type { MessageInput } from '@floodgate/contracts';
 import { type Command, Option } from 'commander';
 import { callOf, type ContentOptions, withContentOptions } from '../content-options.ts';
 import { type CommonOptions, inSession, withCommonOptions } from '../operate.ts';
-import { print, tell } from '../output.ts';
-import type { Session } from '../session.ts';
+import { print } from '../output.ts';
+import { awaitReceipt, describeReceipt } from '../receipts.ts';
 import { stopSignal } from '../signals.ts';
 
 type Options = ContentOptions & CommonOptions & Pick<MessageInput, 'id' | 'priority'>;
-
-/** Returns a pending receipt only if interrupted, or if the bot's token does not work. */
-export async function awaitReceipt(
-  session: Session,
-  id: string,
-  botName: string,
-  signal: AbortSignal,
-): Promise<Receipt> {
-  const { client } = session;
-  session.deliver();
-  for (let waitMs = 10, told = ''; ; waitMs = Math.min(500, waitMs * 1.5)) {
-    await sleep(waitMs);
-    const receipt = await client.messages.get(id, botName);
-    if (receipt.status !== 'pending' || signal.aborted) return receipt;
-    const bot = await client.bots.get(botName);
-    const reason = bot.reason ?? receipt.reason;
-    if (bot.state === 'parked') return { ...receipt, reason };
-    if (reason && reason !== told) tell(`Waiting: ${(told = reason)}`);
-  }
-}
-
-export function describeReceipt({ id, status, reason, message_ids }: Receipt): string {
-  if (status === 'sent') return `Sent ${id} as message ${message_ids.join(', ')}.`;
-  if (status !== 'pending') return `Not sent: ${id} is ${status} (${reason}).`;
-  return `Not sent yet${reason ? `: ${reason}` : ''}. It stays queued as ${id}.`;
-}
 
 export function addSend(program: Command): void {
   const command = program

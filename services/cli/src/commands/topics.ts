@@ -37,7 +37,7 @@ async function topics(options: Options): Promise<void> {
     import('@floodgate/kafka-log'),
   ]);
   // Nothing is contacted, and the real addresses may not be known yet.
-  const anywhere = { KAFKA_BROKERS: 'kafka:9092', REDIS_URL: 'redis://redis' };
+  const anywhere = { KAFKA_BROKERS: 'kafka:9092', REDIS_URL: 'rediss://redis' };
   const { engine, cluster } = loadConfig({ ...process.env, ...anywhere });
   if (engine.bots.length === 0) {
     const remedy = 'Set it or FLOODGATE_CONFIG. Only the digits count here, so 123456:x will do';

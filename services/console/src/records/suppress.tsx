@@ -37,7 +37,9 @@ export function SuppressDialog(props: {
     <Dialog title="Suppress chats" onClose={onClose}>
       {imported ? (
         <>
-          <Notice tone="good">Suppressed {plural(imported.total, 'chat')}.</Notice>
+          <Notice tone={imported.total === 0 || imported.rejected_count > 0 ? 'warn' : 'good'}>
+            Suppressed {plural(imported.total, 'chat')}.
+          </Notice>
           <Rejected {...imported} />
         </>
       ) : (
