@@ -177,7 +177,9 @@ export class KafkaSubscription implements Subscription {
       end();
     }, this.#membership.sessionTimeoutMs);
     drained.addEventListener('abort', () => clearTimeout(session));
-    for (await sleep(HEARTBEAT_MS, drained); !drained.aborted; await sleep(HEARTBEAT_MS, drained)) {
+    // All of a process's groups beat together: waking up costs an idle one more than the work.
+    const nextBeat = () => sleep(HEARTBEAT_MS - (Date.now() % HEARTBEAT_MS) + 1, drained);
+    for (await nextBeat(); !drained.aborted; await nextBeat()) {
       try {
         await this.#membership.heartbeat();
         if (!drained.aborted) session.refresh();

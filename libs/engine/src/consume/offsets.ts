@@ -20,7 +20,7 @@ export class Offsets {
 
   /** Undefined until a record has been read. */
   get committable(): number | undefined {
-    return this.unfinished.keys().next().value ?? this.next;
+    return this.size === 0 ? this.next : this.unfinished.keys().next().value;
   }
 
   get oldestAtMs(): number | undefined {

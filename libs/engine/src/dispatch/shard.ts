@@ -1,4 +1,4 @@
-import type { Priority } from '@floodgate/contracts';
+import { PRIORITIES, type Priority } from '@floodgate/contracts';
 import { Planner } from '../broadcasts/planner.ts';
 import type { Directory } from '../directory.ts';
 import type { Rejections } from '../intake/rejections.ts';
@@ -118,9 +118,10 @@ export class Shard {
 
   /** Cheap, since it is asked of every idle shard twice a second. */
   get hasMoved(): boolean {
-    return Object.values(this.lanes).some(
-      (lane) => lane.offsets.committable !== this.committed.get(lane)?.offset,
-    );
+    return PRIORITIES.some((priority) => {
+      const lane = this.lanes[priority];
+      return lane.offsets.committable !== this.committed.get(lane)?.offset;
+    });
   }
 
   /** The positions that have moved, and what to call once they are committed. */

@@ -19,7 +19,7 @@ const resting = (backend: Backend): Contender => ({
     const pids = [server.pid ?? 0];
     const spanMs = rig.scaled(20_000);
     // The start's compiling and garbage are not idle cost.
-    await sleep(2 * spanMs);
+    await sleep(4 * spanMs);
     const beforeMs = cpuMs(pids);
     await sleep(spanMs);
     const idleMs = cpuMs(pids) - beforeMs;

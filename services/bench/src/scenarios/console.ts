@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@floodgate/client';
 import { obtainProgram, until } from '@floodgate/test-stack';
 import { chromium } from 'playwright-core';
@@ -47,6 +48,9 @@ const browsing = (backend: Backend): Contender => ({
     const { url, client } = await (
       await deploy(rig, backend, { apiRoot: telegram.url, bots })
     ).serve();
+    // The broker is still making the new partitions, and the first survey waits for that.
+    await client.bots.list();
+    await sleep(5000);
     const loading = await openCold(rig, url);
     await fileLetters(telegram, client, rig.scaled(100_000));
     const cause = (await client.deadLetters.causes()).causes.at(-1)?.cause;
