@@ -20,11 +20,11 @@ export interface BroadcastContentOptions extends ContentOptions {
 type Step = Omit<ContentInput, 'messages'>;
 
 async function readContent(file: string): Promise<ContentInput> {
-  const [{ parse }, handle] = await Promise.all([import('yaml'), openFile(file)]);
+  const [{ default: yaml }, handle] = await Promise.all([import('yaml'), openFile(file)]);
   const bytes = await handle.readFile().finally(() => handle.close());
   let content: unknown;
   try {
-    content = parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    content = yaml.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
     const cause = (error as Error).message.replace(/:?\n.*/s, '');
     throw new InputError(file, `cannot be read (${cause})`, 'Write YAML or JSON, in UTF-8');
