@@ -61,14 +61,9 @@ export class RedisStore implements Store {
 
   async read(space: string, addresses: readonly Address[]): Promise<string[]> {
     const base = this.baseOf(space);
-    const scripts = this.gathering();
-    return listOf(
-      JSON.parse(
-        await reach(
-          scripts.readValues(`${base}window`, absentIn(base), base, JSON.stringify(addresses)),
-        ),
-      ),
-    );
+    const json = JSON.stringify(addresses);
+    const reading = this.gathering().readValues(`${base}window`, absentIn(base), base, json);
+    return listOf(JSON.parse(await reach(reading)));
   }
 
   readMap(space: string, key: string): Promise<Record<string, string>> {

@@ -62,8 +62,8 @@ export class Attempt implements AdmittedCall {
       if (earlyMs >= 1) await new Promise<void>((resolve) => clock.after(earlyMs, resolve));
       const answer = discreet(await this.send(grant, token), delivery);
       sender.observer.called(delivery, this.call.method, this.startedAtMs, answer);
-      const verdict = this.observe(answer, grant, token);
-      const outage = typeof verdict === 'boolean' ? verdict : await verdict;
+      const observed = this.observe(answer, grant, token);
+      const outage = typeof observed === 'boolean' ? observed : await observed;
       const { maxAttempts } = settings;
       const context = {
         nowMs: clock.nowMs(),
